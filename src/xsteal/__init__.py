@@ -1,0 +1,1 @@
+"""Measure how much of a graph classifier can be copied from its labels and binary explanations."""
