@@ -38,7 +38,9 @@ def pack(
         order = edge_batch.argsort(stable=True)
         edges, edge_attr = edges[order], None if edge_attr is None else edge_attr[order]
     edge_counts = edge_batch.bincount(minlength=len(node_counts))
-    return GraphBatch(x.float().contiguous(), rows.contiguous(), edges.contiguous(), node_counts, edge_counts, edge_attr)
+    return GraphBatch(
+        x.float().contiguous(), rows.contiguous(), edges.contiguous(), node_counts, edge_counts, edge_attr
+    )
 
 
 def _check_range(name: str, index: Tensor, size: int) -> None:

@@ -31,10 +31,21 @@ def totals(values: Tensor, owner: Tensor, lists: int) -> Tensor:
     return values.new_zeros(lists, *values.shape[1:]).index_add_(0, owner, values)
 
 
-def ranks(scores: Tensor, owner: Tensor) -> Tensor:
-    """Each item's rank in its own list, 0 for the highest score. Ties go to the earlier item; `owner` is sorted."""
+def running_totals(values: Tensor, counts: Tensor) -> Tensor:
+    """Cumulative sums of integers that start afresh in each list."""
+    sums = offsets(values)
+    return sums[1:] - sums[offsets(counts)[:-1]].repeat_interleave(counts)
+
+
+def descending(scores: Tensor, owner: Tensor) -> Tensor:
+    """The order that sorts each list by falling score. Ties go to the earlier item."""
     order = scores.argsort(descending=True, stable=True)
-    order = order[owner[order].argsort(stable=True)]
+    return order[owner[order].argsort(stable=True)]
+
+
+def ranks(scores: Tensor, owner: Tensor) -> Tensor:
+    """Each item's rank in its own list, 0 for the highest score."""
+    order = descending(scores, owner)
     return torch.empty_like(order).scatter_(0, order, positions(owner.bincount()))
 
 

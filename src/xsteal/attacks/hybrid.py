@@ -1,0 +1,21 @@
+"""The Hybrid variant of XSTEAL (Appendix E.10)."""
+
+from xsteal.attacks.base import ask, shuffled
+from xsteal.attacks.boundary import Boundary
+from xsteal.attacks.labelled import LabelledSet
+from xsteal.graphs import GraphBatch
+from xsteal.oracle import Oracle
+from xsteal.randomness import Stream
+
+
+class Hybrid(Boundary):
+    """Half boundary pairs and half random shadow graphs, which also make up for any pairs that are not found."""
+
+    def run(self, oracle: Oracle, shadow: GraphBatch, size: int | None, rng: Stream) -> LabelledSet:
+        order, half = shuffled(shadow, rng.child("shadow")), None if size is None else size // 4 * 2
+        # The cheap half goes first, since under a cap the search would leave it nothing.
+        cheap = int(min(len(shadow) if size is None else size - size // 4 * 2, oracle.remaining / 2))
+        plain = ask(oracle, shadow, order[:cheap])
+        pairs = super().run(oracle, shadow, half, rng)
+        missing = None if size is None else size - len(plain) - len(pairs)
+        return LabelledSet.cat([plain, pairs, ask(oracle, shadow, order[cheap:][:missing])])

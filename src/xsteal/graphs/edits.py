@@ -1,0 +1,77 @@
+"""Edits on many graphs at once."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from xsteal import kernels
+from xsteal.graphs import ragged
+from xsteal.graphs.batch import GraphBatch
+from xsteal.graphs.pairs import Pairs, check_size, pair_counts, pair_ends, pair_number
+from xsteal.kernels import edits as fused
+from xsteal.randomness import derive, uniform
+
+
+def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggle: Tensor | None = None) -> GraphBatch:
+    """Copies of `graphs[index]`, the i-th with the i-th list of `pairs` flipped (Eq. 2).
+
+    Flipping {u, v} removes both directions if either is there, and otherwise adds both, with edge features of zero.
+    `toggle[i]`, unless it is -1, joins the i-th list, or leaves it if it is already there.
+    """
+    index = torch.arange(len(graphs), device=graphs.device) if index is None else index
+    toggle = torch.full_like(index, -1) if toggle is None else toggle
+    if not len(index) == len(pairs.counts) == len(toggle):
+        raise ValueError(f"{len(index)} graphs were given {len(pairs.counts)} lists and {len(toggle)} toggles.")
+    check_size(graphs)
+    if not kernels.apply_to(index) or graphs.edge_attr is not None:
+        return _flip(graphs[index], pairs, toggle)
+    arrays = (graphs.rows, graphs.edges, graphs.ptr, graphs.edge_ptr, index, pairs.numbers, pairs.counts, toggle)
+    node_counts = graphs.node_counts.index_select(0, index)
+    rows, edges, edge_counts = map(torch.from_numpy, fused.flip(*(array.contiguous().numpy() for array in arrays)))
+    return GraphBatch(graphs.features, rows, edges, node_counts, edge_counts)
+
+
+def _flip(graphs: GraphBatch, pairs: Pairs, toggle: Tensor) -> GraphBatch:
+    """The plain torch form of `flip`. Adding `start` numbers the pairs across the batch."""
+    start, toggled = ragged.offsets(pair_counts(graphs)), (toggle >= 0).nonzero().squeeze(1)
+    graph = torch.cat([pairs.graph(), toggled])
+    numbers = torch.cat([pairs.numbers, toggle[toggled]])
+    if ((numbers < 0) | (numbers >= pair_counts(graphs)[graph])).any():
+        raise IndexError(fused.OUT_OF_RANGE)
+    flips = start[graph] + numbers
+    _, same, times = flips.unique(return_inverse=True, return_counts=True)
+    once = times[same] == 1
+
+    source, target = graphs.edges.T
+    present = torch.where(source != target, start[graphs.edge_batch] + pair_number(source, target), -1)
+    kept, added = ~torch.isin(present, flips[once]), once & ~torch.isin(flips, present)
+    low, high = pair_ends(numbers[added])
+    new_edges = torch.stack([low, high, high, low], dim=1).view(-1, 2).int()
+
+    edge_batch = torch.cat([graphs.edge_batch[kept], graph[added].repeat_interleave(2)])
+    order, edge_attr = edge_batch.argsort(stable=True), graphs.edge_attr
+    if edge_attr is not None:
+        edge_attr = torch.cat([edge_attr[kept], edge_attr.new_zeros(len(new_edges), *edge_attr.shape[1:])])[order]
+    edges, edge_counts = torch.cat([graphs.edges[kept], new_edges])[order], edge_batch.bincount(minlength=len(graphs))
+    return GraphBatch(graphs.features, graphs.rows, edges, graphs.node_counts, edge_counts, edge_attr)
+
+
+def random_pairs(counts: Tensor, keys: Tensor, chance: float, skip: Tensor) -> Pairs:
+    """For each key, every pair number below its count but `skip`, with probability `chance`, independently.
+
+    The gaps between chosen pairs are geometric, so only those pairs cost anything.
+    """
+    if chance == 0:
+        return Pairs.none(len(counts), counts.device)
+    if kernels.apply_to(counts):
+        return Pairs(*map(torch.from_numpy, fused.sample(counts.numpy(), keys.numpy(), chance, skip.numpy())))
+    draws = (counts * chance * 2).long() + 8
+    while True:
+        owner, last = ragged.owners(draws), draws.cumsum(0) - 1
+        stretched = uniform(derive(keys[owner], ragged.positions(draws))).log() * (1 / math.log1p(-chance))
+        gaps = torch.minimum(stretched, counts[owner]).long() + 1
+        numbers = ragged.running_totals(gaps, draws) - 1
+        if (numbers[last] >= counts).all():
+            return Pairs(numbers, draws).where((numbers < counts[owner]) & (numbers != skip[owner]))
+        draws = draws * 2

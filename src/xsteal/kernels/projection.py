@@ -1,0 +1,145 @@
+"""A layer's matrix product, x @ W, and its gradients.
+
+Each row is summed in one fixed order, so a graph's result is the same to the last bit in any batch.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from xsteal.kernels.simd import (
+    LANES,
+    WIDTH_STEP,
+    add_to,
+    kernel,
+    load,
+    load_one,
+    matrix,
+    store,
+    total,
+    zero_matrix,
+    zeros,
+)
+
+
+@kernel
+def multiply(a: ndarray, b: ndarray, out: ndarray) -> None:
+    """out[: len(a)] = a @ b[: a.shape[1]], six rows at a time. The last tile repeats the last row."""
+    last = len(a) - 1
+    for j in range(0, out.shape[1], LANES):
+        for i0 in range(0, len(a), 6):
+            i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+            i4, i5 = min(i0 + 4, last), min(i0 + 5, last)
+            s0 = s1 = s2 = s3 = s4 = s5 = zeros()
+            for k in range(a.shape[1]):
+                row = load(b, k, j)
+                s0 = s0 + load_one(a, i0, k) * row
+                s1 = s1 + load_one(a, i1, k) * row
+                s2 = s2 + load_one(a, i2, k) * row
+                s3 = s3 + load_one(a, i3, k) * row
+                s4 = s4 + load_one(a, i4, k) * row
+                s5 = s5 + load_one(a, i5, k) * row
+            store(out, i0, j, s0)
+            store(out, i1, j, s1)
+            store(out, i2, j, s2)
+            store(out, i3, j, s3)
+            store(out, i4, j, s4)
+            store(out, i5, j, s5)
+
+
+@kernel
+def _spans(nodes: ndarray, member: ndarray, members: int) -> ndarray:
+    """Where each member's nodes start, and where the last one's end."""
+    spans = np.zeros(members + 1, np.int64)
+    for graph in range(len(nodes)):
+        spans[member[graph] + 1] += nodes[graph]
+    for m in range(members):
+        spans[m + 1] += spans[m]
+    return spans
+
+
+@kernel
+def _gather(table: ndarray, rows: ndarray) -> ndarray:
+    out = matrix(len(rows), table.shape[1])
+    for i in range(len(rows)):
+        source, target = table[rows[i]], out[i]
+        for j in range(len(source)):
+            target[j] = source[j]
+    return out
+
+
+@kernel
+def forward(x: ndarray, rows: ndarray, weight: ndarray, nodes: ndarray, member: ndarray) -> ndarray:
+    """x @ weight[member] or, if there are `rows`, x[rows] @ weight[member]."""
+    spans, width = _spans(nodes, member, len(weight)), weight.shape[2]
+    out = matrix(spans[-1], width)
+    for m in range(len(weight)):
+        start, stop = spans[m], spans[m + 1]
+        if len(rows) == 0:
+            multiply(x[start:stop], weight[m], out[start:stop])
+        elif len(x) > stop - start:
+            multiply(_gather(x, rows[start:stop]), weight[m], out[start:stop])
+        else:
+            table = matrix(len(x), width)
+            multiply(x, weight[m], table)
+            for i in range(start, stop):
+                for j in range(0, width, LANES):
+                    store(out, i, j, load(table, rows[i], j))
+    return out
+
+
+@kernel
+def weight_gradient(
+    grad: ndarray, x: ndarray, rows: ndarray, grad_weight: ndarray, nodes: ndarray, member: ndarray
+) -> None:
+    """Fill the rows of `grad_weight` that `forward` multiplies by."""
+    spans, width = _spans(nodes, member, len(grad_weight)), grad.shape[1]
+    for m in range(len(grad_weight)):
+        start, stop = spans[m], spans[m + 1]
+        if len(rows) == 0:
+            inputs, outputs = x[start:stop], grad[start:stop]
+        elif len(x) > stop - start:
+            inputs, outputs = _gather(x, rows[start:stop]), grad[start:stop]
+        else:
+            inputs, outputs = x, zero_matrix(len(x), width)
+            for i in range(start, stop):
+                for j in range(0, width, LANES):
+                    add_to(outputs, rows[i], j, load(grad, i, j))
+        multiply(inputs.T, outputs, grad_weight[m])
+
+
+@kernel
+def input_gradient(grad: ndarray, weight: ndarray, inputs: int, nodes: ndarray, member: ndarray) -> ndarray:
+    """grad @ weight[member, :inputs].T, with spare columns up to a whole vector."""
+    spans, width = _spans(nodes, member, len(weight)), weight.shape[2]
+    padded = -(-inputs // WIDTH_STEP) * WIDTH_STEP
+    out, transposed = matrix(len(grad), padded), zero_matrix(width, padded)
+    for m in range(len(weight)):
+        start, stop, own = spans[m], spans[m + 1], weight[m]
+        if stop > start:
+            for j in range(width):
+                for k in range(inputs):
+                    store(transposed, j, k, load_one(own, k, j))
+            multiply(grad[start:stop], transposed, out[start:stop])
+    return out
+
+
+@kernel
+def scale(h: ndarray, factors: ndarray) -> ndarray:
+    """Each row times its factor."""
+    out = matrix(len(h), h.shape[1])
+    for i in range(len(h)):
+        for j in range(0, h.shape[1], LANES):
+            store(out, i, j, factors[i] * load(h, i, j))
+    return out
+
+
+@kernel
+def row_products(a: ndarray, b: ndarray) -> ndarray:
+    """The dot product of each row of `a` with the same row of `b`."""
+    out = np.empty(len(a), np.float32)
+    for i in range(len(a)):
+        products = zeros()
+        for j in range(0, a.shape[1], LANES):
+            products = products + load(a, i, j) * load(b, i, j)
+        out[i] = total(products)
+    return out

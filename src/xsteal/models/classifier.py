@@ -1,0 +1,159 @@
+"""The paper's graph classifier (Appendix E.3): three layers, a mean over nodes and a linear map."""
+
+import copy
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor, nn
+
+from xsteal.errors import InputError
+from xsteal.graphs import GraphBatch, ragged
+from xsteal.kernels.simd import HEADS, WIDTH_STEP
+from xsteal.models import fused
+from xsteal.models.layers import FAMILIES, Pass
+from xsteal.threads import in_parallel
+
+_DEPTH = 3
+
+
+class GraphClassifier(nn.Module):
+    """A GCN, GAT or GraphSAGE. It starts as PyG's layers would, drawing from `seed`.
+
+    `pyg_state_dict` and `load_pyg_state_dict` exchange weights with a model built of PyG's layers, named `conv1` to
+    `conv3` and `classifier`.
+    """
+
+    def __init__(
+        self, arch: str, in_dim: int, hidden: int, num_classes: int, dropout: float = 0.0, seed: int = 0
+    ) -> None:
+        super().__init__()
+        check_architecture(arch, hidden)
+        self.arch, self.in_dim, self.hidden, self.num_classes = arch, in_dim, hidden, num_classes
+        self.dropout, self.width = float(dropout), -(-hidden // WIDTH_STEP) * WIDTH_STEP
+        self.layers = tuple(FAMILIES[arch](self.width if depth else in_dim, self.width) for depth in range(_DEPTH))
+        for depth, layer in enumerate(self.layers, start=1):
+            self.add_module(f"conv{depth}", layer)
+        self.classifier = nn.Parameter(torch.zeros(1, num_classes, self.width + 1, device="cpu"))  # The bias is last.
+
+        generator = torch.Generator().manual_seed(seed)
+        self.load_pyg_state_dict(
+            {
+                name: torch.empty(places.shape, device="cpu").uniform_(-bound, bound, generator=generator)
+                for name, (_, places, bound) in self._layout().items()
+            }
+        )
+
+    def forward(
+        self,
+        graphs: GraphBatch,
+        node_mask: Tensor | None = None,
+        edge_mask: Tensor | None = None,
+        member: Tensor | None = None,
+    ) -> Tensor:
+        """[G, C] logits.
+
+        `node_mask` [N] scales each node's features and `edge_mask` [E] each edge's messages, as in PyG's explainers.
+        In a stack, `member` [G] tells, in rising order, which model each graph goes through.
+        """
+        on = Pass(graphs, edge_mask, member)
+        h = self._embed(on, node_mask)
+        if on.arrays is not None:
+            return fused.pool_and_classify(h, self.classifier, on.arrays)
+        pooled = ragged.totals(h, graphs.batch, len(graphs)) / graphs.node_counts.clamp(min=1)[:, None]
+        weight = self.classifier if member is None else self.classifier[member]
+        return (weight[..., :-1] * pooled[:, None]).sum(2) + weight[..., -1]
+
+    def _embed(self, on: Pass, node_mask: Tensor | None) -> Tensor:
+        graphs, dropout = on.graphs, self.dropout if self.training else 0.0
+        if graphs.num_features != self.in_dim:
+            raise InputError(f"The model reads {self.in_dim} node features, but the graphs have {graphs.num_features}.")
+        for mask, size in ((node_mask, graphs.num_nodes), (on.edge_mask, graphs.num_edges)):
+            if mask is not None and mask.shape != (size,):
+                raise ValueError(f"Expected a mask of shape ({size},), got {tuple(mask.shape)}.")
+        first, second, third = self.layers
+        h = first.forward(graphs.features, on, dropout, is_table=True, node_mask=node_mask)
+        return third.forward(second.forward(h, on, dropout), on, 0.0)
+
+    def embed(self, graphs: GraphBatch) -> Tensor:
+        """[N, hidden] what the last layer makes of each node."""
+        return self._embed(Pass(graphs, None, None), None)[:, : self.hidden]
+
+    def node_scores(self, graphs: GraphBatch) -> Tensor:
+        """[N, C] each node's class scores. A graph's logits are their mean."""
+        return self.embed(graphs) @ self.classifier[0, :, : self.hidden].T + self.classifier[0, :, -1]
+
+    def logits(self, graphs: GraphBatch) -> Tensor:
+        """[G, C] logits of any number of graphs, without gradients, in bounded memory and on all cores."""
+        return torch.cat(in_parallel(torch.no_grad()(self.forward), self.chunks(graphs), graphs.device))
+
+    def predict(self, graphs: GraphBatch) -> Tensor:
+        """[G] labels."""
+        return self.logits(graphs).argmax(1)
+
+    def chunks(self, graphs: GraphBatch) -> list[GraphBatch]:
+        """Pieces whose activations fit a CPU's cache, or are large enough to fill a GPU."""
+        nodes = (2**18 if graphs.device.type == "cpu" else 2**25) // self.width
+        return graphs.split(ragged.chunk_sizes(graphs.node_counts, nodes)) if graphs.num_nodes > nodes else [graphs]
+
+    def _layout(self) -> dict[str, tuple[Tensor, Tensor, float]]:
+        """For each of PyG's parameters: the tensor that holds it, its places there, and its initial bound."""
+
+        def grid(weight: Tensor) -> Tensor:
+            return torch.arange(weight[0].numel(), device="cpu").view(weight.shape[1:])
+
+        layout: dict[str, tuple[Tensor, Tensor, float]] = {}
+        inputs, channels = torch.arange(self.in_dim, device="cpu"), self.layers[0].channels(self.hidden)
+        for depth, layer in enumerate(self.layers, start=1):
+            for name, places in layer.layout(grid(layer.weight), inputs, channels).items():
+                bound = layer.initial_bound(name, places.shape, len(inputs))
+                layout[f"conv{depth}.{name}"] = layer.weight, places, bound
+            inputs = channels
+        for name, columns in (("weight", channels), ("bias", -1)):
+            layout[f"classifier.{name}"] = self.classifier, grid(self.classifier)[:, columns], self.hidden**-0.5
+        return layout
+
+    def pyg_state_dict(self, gradients: bool = False) -> dict[str, Tensor]:
+        """A copy of the weights, or of their gradients, on the CPU and with PyG's names and shapes."""
+        return {
+            name: torch.as_tensor(weight.grad if gradients else weight).detach().cpu().take(places).contiguous()
+            for name, (weight, places, _) in self._layout().items()
+        }
+
+    @torch.no_grad()
+    def load_pyg_state_dict(self, state: Mapping[str, Tensor]) -> None:
+        layout = self._layout()
+        wanted = {name: tuple(places.shape) for name, (_, places, _) in layout.items()}
+        found = {name: tuple(value.shape) for name, value in state.items()}
+        if wrong := sorted(name for name in wanted | found if wanted.get(name) != found.get(name)):
+            raise InputError(
+                f"The weights are not those of a three-layer {self.arch}: {wrong[0]} is "
+                f"{found.get(wrong[0], 'missing')} and should be {wanted.get(wrong[0], 'absent')}."
+            )
+        for name, (weight, places, _) in layout.items():
+            weight.put_(places.to(weight.device), state[name].to(weight))
+
+    def frozen(self) -> "GraphClassifier":
+        """A copy in evaluation mode whose weights need no gradients."""
+        return copy.deepcopy(self).eval().requires_grad_(False)
+
+    def member(self, number: int) -> "GraphClassifier":
+        """A frozen copy of one model of a stack."""
+        model = self.frozen()
+        for weight in model.parameters():
+            weight.data, weight.grad = weight[number : number + 1].clone(), None
+        return model
+
+
+def check_architecture(arch: str, hidden: int) -> None:
+    if arch not in FAMILIES:
+        raise InputError(f"The architecture {arch!r} is none of {', '.join(FAMILIES)}.")
+    if arch == "gat" and hidden % HEADS:
+        raise InputError(f"A GAT has {HEADS} heads, so hidden must be a multiple of {HEADS}, not {hidden}.")
+
+
+def stack(models: Sequence[GraphClassifier]) -> GraphClassifier:
+    """One model that holds copies of several of the same shape as its members."""
+    stacked = copy.deepcopy(models[0])
+    for weight, *members in zip(stacked.parameters(), *(model.parameters() for model in models), strict=True):
+        weight.data = torch.cat(members).detach()
+    return stacked

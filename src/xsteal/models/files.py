@@ -1,0 +1,80 @@
+"""Models on disk, in the format of the paper's published victims."""
+
+import pickle
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from xsteal.data import Split
+from xsteal.errors import InputError
+from xsteal.models.classifier import GraphClassifier
+
+_PARTS = ("train", "shadow", "test")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    model: GraphClassifier
+    split: Split | None  # The graphs that it was trained on, and those held out, if the file tells.
+
+
+def from_pyg_state_dict(state: Mapping[str, Tensor]) -> GraphClassifier:
+    """A frozen model whose family and sizes are read off the weights."""
+    arch = "sage" if "conv1.lin_l.weight" in state else "gat" if "conv1.att_src" in state else "gcn"
+    first, last = state.get("conv1.lin_l.weight", state.get("conv1.lin.weight")), state.get("classifier.weight")
+    if first is None or last is None or first.dim() != 2 or last.dim() != 2:
+        raise InputError("The weights are not those of PyG layers named conv1, conv2, conv3 and classifier.")
+    if not all(value.isfinite().all() for value in state.values()):
+        raise InputError("The weights hold NaN or infinite values.")
+    model = GraphClassifier(arch, in_dim=first.shape[1], hidden=first.shape[0], num_classes=last.shape[0])
+    model.load_pyg_state_dict(state)
+    return model.frozen()
+
+
+def save_model(path: Path, model: GraphClassifier, split: Split | None = None) -> None:
+    contents = {
+        "model_state_dict": model.pyg_state_dict(),
+        "arch": model.arch,
+        "config": {"hidden_dim": model.hidden},
+        "in_dim": model.in_dim,
+        "num_classes": model.num_classes,
+    }
+    lists = {} if split is None else {f"{part}_idx": getattr(split, part).tolist() for part in _PARTS}
+    torch.save(contents | lists, path)
+
+
+def load_model(path: Path) -> ModelFile:
+    """Read a file written by `save_model`, a published victim or a bare state dict. Nothing in it is executed."""
+    try:
+        contents = torch.load(path, map_location="cpu", weights_only=True)
+    except OSError as error:
+        raise InputError(f"Cannot read the weights {path}: {error.strerror}.") from None
+    except (pickle.UnpicklingError, zipfile.BadZipFile, RuntimeError, EOFError, LookupError, ValueError):
+        raise InputError(
+            f"{path} is damaged, or holds more than tensors and plain values. "
+            "Save the weights with torch.save(model.state_dict(), FILE)."
+        ) from None
+    try:
+        state = contents.get("model_state_dict", contents) if isinstance(contents, Mapping) else None
+        if not isinstance(state, Mapping) or not all(isinstance(value, Tensor) for value in state.values()):
+            raise InputError("It holds neither a state dict nor one under the key model_state_dict.")
+        return ModelFile(from_pyg_state_dict(state), _split(contents))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _split(contents: Mapping[str, Any]) -> Split | None:
+    if not any(f"{part}_idx" in contents for part in _PARTS):
+        return None
+    try:
+        lists = [torch.as_tensor(contents[f"{part}_idx"], device="cpu") for part in _PARTS]
+    except (KeyError, TypeError, ValueError, RuntimeError):
+        lists = []
+    if not lists or any(index.dim() != 1 or index.is_floating_point() or not len(index) for index in lists):
+        raise InputError("train_idx, shadow_idx and test_idx must all be lists of graph numbers, or all be absent.")
+    return Split(*(index.long() for index in lists))

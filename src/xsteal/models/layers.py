@@ -1,0 +1,159 @@
+"""The layers of the three families: project, aggregate over neighbours, add a bias, ReLU, dropout.
+
+A layer keeps all its weights in one tensor, [members, rows, columns], padded with zeros that stay zero. One model has
+one member; a stack has several, and sends each graph through one of them. `layout` ties the tensor to PyG's names.
+"""
+
+from functools import cached_property
+from types import ModuleType
+from typing import ClassVar
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from xsteal import kernels
+from xsteal.graphs import GraphBatch, ragged
+from xsteal.kernels import attention, averaging
+from xsteal.kernels.simd import HEADS
+from xsteal.models import fused
+
+
+class Pass:
+    """What all layers of one forward pass share."""
+
+    def __init__(self, graphs: GraphBatch, edge_mask: Tensor | None, member: Tensor | None) -> None:
+        self.graphs, self.edge_mask, self.member = graphs, edge_mask, member
+        self.arrays = fused.Arrays(graphs, member) if kernels.apply_to(graphs.rows) else None
+
+    @cached_property
+    def not_loop(self) -> Tensor:
+        """[E] false on self-loops, which GCN and GAT replace by exactly one a node."""
+        return self.graphs.edges[:, 0] != self.graphs.edges[:, 1]
+
+    def per_node(self, values: Tensor) -> Tensor:
+        """From a value for each member to one for each node (or one for all, to broadcast)."""
+        return values if self.member is None else values[self.member[self.graphs.batch]]
+
+    def project(self, x: Tensor, weight: Tensor) -> Tensor:
+        """Each node's row of `x` times its member's matrix."""
+        if self.member is None:
+            return x @ weight[0]
+        return (x @ weight)[self.member[self.graphs.batch], torch.arange(len(x), device=x.device)]
+
+    def at_targets(self, values: Tensor) -> Tensor:
+        """Each node's sum of a value over its incoming edges."""
+        return ragged.totals(values, self.graphs.edge_index[1], self.graphs.num_nodes)
+
+    def collect(self, messages: Tensor) -> Tensor:
+        """Each node's sum of its incoming messages, [E, width], under the edge mask."""
+        return self.at_targets(messages if self.edge_mask is None else messages * self.edge_mask[:, None])
+
+
+class Layer(nn.Module):
+    """Rows of the weight: the projection, then `extra_rows` vectors, of which the last is the bias."""
+
+    extra_rows: ClassVar[int] = 1
+    projections: ClassVar[int] = 1
+    kernel: ClassVar[ModuleType] = averaging
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.inputs, self.width = inputs, width
+        self.weight = nn.Parameter(torch.zeros(1, inputs + self.extra_rows, width * self.projections, device="cpu"))
+
+    @staticmethod
+    def channels(hidden: int) -> Tensor:
+        """The column that holds each of PyG's channels."""
+        return torch.arange(hidden, device="cpu")
+
+    def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
+        """PyG's parameters, cut from a `grid` shaped like one member's weight."""
+        raise NotImplementedError
+
+    def initial_bound(self, name: str, shape: torch.Size, inputs: int) -> float:
+        """PyG draws this parameter uniformly within ± this bound: Glorot's, and zero for a bias."""
+        return 0 if name == "bias" else (6 / (shape[-2] + shape[-1])) ** 0.5
+
+    def aggregate(self, h: Tensor, on: Pass) -> Tensor:
+        raise NotImplementedError
+
+    def forward(
+        self, x: Tensor, on: Pass, dropout: float, is_table: bool = False, node_mask: Tensor | None = None
+    ) -> Tensor:
+        """With `is_table`, `x` is the table of features that the nodes point into."""
+        if on.arrays is not None:
+            call = self.kernel, on.arrays, is_table, self.width, dropout
+            return fused.layer(x, self.weight, node_mask, on.edge_mask, call)
+        h = on.project(x[on.graphs.rows] if is_table else x, self.weight[:, : self.inputs])
+        h = self.aggregate(h if node_mask is None else h * node_mask[:, None], on)
+        return F.dropout((h + on.per_node(self.weight[:, -1, : self.width])).relu(), dropout)
+
+
+class GCN(Layer):
+    """Kipf and Welling's layer, as PyG's `GCNConv`."""
+
+    def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
+        return {"bias": grid[-1, outputs], "lin.weight": grid[inputs][:, outputs].T}
+
+    def aggregate(self, h: Tensor, on: Pass) -> Tensor:
+        norm = (1 + on.at_targets(on.not_loop.to(h.dtype))).rsqrt()[:, None]
+        h = h * norm
+        return (h + on.collect(h[on.graphs.edge_index[0]] * on.not_loop[:, None])) * norm
+
+
+class SAGE(Layer):
+    """GraphSAGE with a mean, as PyG's `SAGEConv`. The neighbours' projection is left of the node's own."""
+
+    projections = 2
+
+    def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
+        return {
+            "lin_l.weight": grid[inputs][:, outputs].T,
+            "lin_l.bias": grid[-1, outputs],
+            "lin_r.weight": grid[inputs][:, self.width + outputs].T,
+        }
+
+    def initial_bound(self, name: str, shape: torch.Size, inputs: int) -> float:
+        return inputs**-0.5
+
+    def aggregate(self, h: Tensor, on: Pass) -> Tensor:
+        neighbours, own = h.chunk(2, dim=1)
+        degree = on.at_targets(h.new_ones(on.graphs.num_edges)).clamp(min=1)
+        return own + on.collect(neighbours[on.graphs.edge_index[0]]) / degree[:, None]
+
+
+class GAT(Layer):
+    """Attention with eight heads, as PyG's `GATConv`. Here column c belongs to head c % 8."""
+
+    extra_rows = 3
+    kernel = attention
+
+    @staticmethod
+    def channels(hidden: int) -> Tensor:
+        return torch.arange(hidden, device="cpu").view(-1, HEADS).T.flatten()
+
+    def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
+        return {
+            "att_src": grid[-3, outputs].view(1, HEADS, -1),
+            "att_dst": grid[-2, outputs].view(1, HEADS, -1),
+            "bias": grid[-1, outputs],
+            "lin.weight": grid[inputs][:, outputs].T,
+        }
+
+    def aggregate(self, h: Tensor, on: Pass) -> Tensor:
+        source, target = on.graphs.edge_index
+        as_source, as_target = (
+            (h * on.per_node(self.weight[:, row])).unflatten(1, (-1, HEADS)).sum(1) for row in (-3, -2)
+        )
+        own = F.leaky_relu(as_source + as_target, attention.SLOPE)
+        edge = F.leaky_relu(as_source[source] + as_target[target], attention.SLOPE)
+        peak = own.detach().scatter_reduce(0, target[:, None].expand_as(edge), edge.detach(), "amax")
+        own, edge = (own - peak).exp(), (edge - peak[target]).exp() * on.not_loop[:, None]
+        total = own + on.at_targets(edge)
+        h = h.unflatten(1, (-1, HEADS))
+        messages = h[source] * (edge / total[target])[:, None]
+        return (h * (own / total)[:, None]).flatten(1) + on.collect(messages.flatten(1))
+
+
+FAMILIES: dict[str, type[Layer]] = {"gcn": GCN, "gat": GAT, "sage": SAGE}

@@ -1,0 +1,6 @@
+"""The black box that attacks query."""
+
+from xsteal.service.black_box import BlackBox
+from xsteal.service.ledger import Ledger
+
+__all__ = ["BlackBox", "Ledger"]
