@@ -43,7 +43,7 @@ def assert_equals_pyg(data, reference):
 
 @pytest.mark.parametrize(
     "save",
-    [str, "\ufeff{}".format, "{}\n \n\n".format, str.rstrip, lambda text: text.replace("\n", "\r\n")],
+    [str, "\ufeff{}".format, " \n{}\n \n\n".format, str.rstrip, lambda text: text.replace("\n", "\r\n")],
     ids=["plain", "bom", "blank lines", "no last newline", "crlf"],
 )
 def test_reads_graphs_however_the_text_was_saved(tmp_path, save):
