@@ -1,5 +1,7 @@
 """The Hybrid variant of XSTEAL (Appendix E.10)."""
 
+import torch
+
 from xsteal.attacks.base import ask, shuffled
 from xsteal.attacks.boundary import Boundary
 from xsteal.attacks.labelled import LabelledSet
@@ -18,4 +20,7 @@ class Hybrid(Boundary):
         plain = ask(oracle, shadow, order[:cheap])
         pairs = super().run(oracle, shadow, half, rng)
         missing = None if size is None else size - len(plain) - len(pairs)
-        return LabelledSet.cat([plain, pairs, ask(oracle, shadow, order[cheap:][:missing])])
+        plain = LabelledSet.cat([plain, ask(oracle, shadow, order[cheap:][:missing])])
+        # Two plain graphs, then a pair, in turn, so that any head of the set is half and half too.
+        turn = torch.cat([torch.arange(len(part), device=shadow.device) // 2 for part in (plain, pairs)])
+        return LabelledSet.cat([plain, pairs])[turn.argsort(stable=True)]

@@ -136,7 +136,7 @@ class Search(Settings):
     def _in_order(self, found: LabelledSet, searched: Tensor, tally: Tally, before: int) -> LabelledSet:
         """The pairs as a search of one graph at a time would have met them, with the search's figures."""
         by_then = torch.zeros_like(tally.queries).index_copy_(0, searched, before + tally.queries[searched].cumsum(0))
-        stats = {
+        stats: dict[str, float] = {
             "queries_phase2": int(tally.queries.sum()),
             "query_bound": int(self._bound(tally.most_candidates[searched], self.max_steps).sum()),
             "graphs_searched": len(searched),

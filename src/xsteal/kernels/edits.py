@@ -28,7 +28,10 @@ def sample(pairs: ndarray, keys: ndarray, chance: float, skip: ndarray) -> tuple
         chosen, size = np.empty(room, np.int64), 0
         for i in range(len(pairs)):
             pair, draw, before = -1.0, 0, size
-            while (pair := pair + 1 + np.floor(np.log(_uniform(keys[i], draw)) * stretch)) < pairs[i]:
+            while True:
+                pair += 1 + np.floor(np.log(_uniform(keys[i], draw)) * stretch)
+                if pair >= pairs[i]:
+                    break
                 chosen[min(size, room - 1)] = pair
                 size, draw = size + (pair != skip[i]), draw + 1
             counts[i] = size - before

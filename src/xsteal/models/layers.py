@@ -127,7 +127,7 @@ class GAT(Layer):
     """Attention with eight heads, as PyG's `GATConv`. Here column c belongs to head c % 8."""
 
     extra_rows = 3
-    kernel = attention
+    kernel: ClassVar[ModuleType] = attention
 
     @staticmethod
     def channels(hidden: int) -> Tensor:

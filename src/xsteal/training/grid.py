@@ -17,7 +17,8 @@ class Grid(Settings):
 
     def recipes(self, base: Recipe) -> list[Recipe]:
         """One for each width. A fit to the most epochs passes through the fewer ones."""
-        return [Recipe(**dict(base) | {"hidden": hidden, "epochs": max(self.epochs)}) for hidden in sorted(self.hidden)]
+        longest = dict(base) | {"epochs": max(self.epochs)}
+        return [Recipe.model_validate(longest | {"hidden": hidden}) for hidden in sorted(self.hidden)]
 
     def best(self, base: Recipe, task: Task, num_classes: int) -> Recipe:
         """The recipe that is most accurate on the held-out slice. Ties go to the narrowest, then the shortest."""

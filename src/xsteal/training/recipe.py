@@ -72,7 +72,10 @@ class Recipe(Settings):
             feed = Feed(tasks, self.batch_size, stops)
             with progress(f"Training a {self.arch}", feed.cuts[-1], "step") as bar:
                 train(Classification(stacked, self.lr, self.weight_decay, after_leg), feed)
+        means = sums.view(len(tasks), -1, 2).cpu() / torch.tensor(
+            [[[len(task.labels)]] for task in tasks], device="cpu"
+        )
         return [
-            Fitted(own[self.epochs], *(curves / len(task.labels)).T.cpu(), {epoch: own[epoch] for epoch in keep})
-            for task, own, curves in zip(tasks, kept, sums.view(len(tasks), -1, 2), strict=True)
+            Fitted(own[self.epochs], curves[:, 0], curves[:, 1], {epoch: own[epoch] for epoch in keep})
+            for own, curves in zip(kept, means, strict=True)
         ]

@@ -1,0 +1,6 @@
+# Every single flip, and no Phase 2 (Tables 2 and 3).
+defaults:
+  - boundary_phase1
+  - _self_
+
+all_flips: true

@@ -1,0 +1,2 @@
+# Random shadow graphs.
+_target_: xsteal.attacks.Shadow

@@ -1,0 +1,1 @@
+# The service answers every query truthfully.

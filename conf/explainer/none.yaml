@@ -1,0 +1,2 @@
+# The service gives labels only.
+_target_: null

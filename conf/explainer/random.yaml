@@ -1,0 +1,2 @@
+# The control: a random half of the nodes.
+_target_: xsteal.explainers.RandomExplainer

@@ -1,0 +1,5 @@
+defaults:
+  - gcn
+  - _self_
+
+arch: sage

@@ -1,0 +1,71 @@
+"""Reasons to doubt a result."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import torch
+
+from xsteal.evaluation.fidelity import share
+from xsteal.explainers import Explainer
+from xsteal.graphs import GraphBatch, ragged
+from xsteal.models import GraphClassifier
+from xsteal.randomness import Stream
+from xsteal.service import BlackBox
+
+SAMPLE = 32  # shadow graphs that are explained twice
+TINY_CLASS = 20  # test graphs; one graph then moves that class's agreement by more than 5 points
+FEW_PAIRS = 10
+DEGENERATE = 0.25  # of the explanations empty, or constant
+REPEATABLE = 0.65  # of the nodes on which two explanations agree; chance is about a half
+
+
+def explanation_figures(victim: GraphClassifier, explainer: Explainer, shadow: GraphBatch) -> dict[str, float]:
+    """The shares of explanations that mark no node or every node, and of nodes on which two explanations agree."""
+    rng = Stream(0).child("health")
+    graphs = shadow[rng.permutation(len(shadow), shadow.device)[:SAMPLE]]
+    masks = BlackBox(victim, explainer, None, rng).explain(GraphBatch.cat([graphs, graphs])).masks
+    assert masks is not None
+    first, second = masks.nodes.chunk(2)
+    marked = ragged.totals(first, graphs.batch, len(graphs))
+    return {
+        "explanations_empty": share(marked == 0),
+        "explanations_constant": share(torch.logical_and(marked > 0, marked == graphs.node_counts)),
+        "explanations_repeatability": share(first == second),
+    }
+
+
+def warnings_for(figures: Mapping[str, Any]) -> list[str]:
+    """A sentence for each reason. It starts with a short fixed name and a colon."""
+    return [*_about_models(figures), *_about_training_set(figures), *_about_explanations(figures)]
+
+
+def _about_models(figures: Mapping[str, Any]) -> Iterator[str]:
+    if figures["victim_classes"] == 1:
+        yield "One-class victim: it gives every test graph the same label, so fidelity is undefined."
+    elif (rarest := figures["n_test_rarest"]) < TINY_CLASS:
+        step = 100 / rarest / figures["victim_classes"]
+        yield f"Tiny class: the victim's rarest label has {rarest} test graphs, each worth {step:.1f} points."
+    if figures["surrogate_classes"] == 1:
+        yield "One-class surrogate: it gives every test graph the same label."
+
+
+def _about_training_set(figures: Mapping[str, Any]) -> Iterator[str]:
+    size, wanted, pairs = figures["n_train"], figures["n_wanted"], figures["pairs_phase1"] + figures["pairs_phase2"]
+    if size == 0:
+        yield "No training set: the attack came back with nothing, so there is no surrogate and no fidelity."
+    elif 0 < pairs < FEW_PAIRS or (pairs == 0 and figures.get("graphs_searched")):
+        yield f"Too few pairs: the surrogate saw only {pairs} boundary pairs."
+    if wanted is not None and 0 < size < wanted - 1:
+        lacking = "Too few pairs" if 2 * pairs == size else "Too few graphs"
+        yield f"{lacking}: the training set has {size} of the {wanted} graphs that the budget allows."
+
+
+def _about_explanations(figures: Mapping[str, Any]) -> Iterator[str]:
+    if (repeatability := figures.get("explanations_repeatability")) is None:
+        return
+    if (empty := figures["explanations_empty"]) > DEGENERATE:
+        yield f"Empty explanations: {empty:.0%} mark no node."
+    if (constant := figures["explanations_constant"]) > DEGENERATE:
+        yield f"Constant explanations: {constant:.0%} mark every node."
+    if repeatability < REPEATABLE:
+        yield f"Unrepeatable explanations: two of one graph agree on {repeatability:.0%} of nodes; chance is about 50%."

@@ -1,0 +1,1 @@
+"""Stages, their store, tracking and the commands."""

@@ -1,0 +1,23 @@
+"""`xsteal-run`."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import hydra
+
+from xsteal.pipeline.config import CONF
+from xsteal.pipeline.job import job
+from xsteal.pipeline.sweep import register_resolvers
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # torch's idle threads would spin on the kernels' cores.
+    sys.path.append(str(Path.cwd()))  # for a user's own classes
+    register_resolvers()
+    try:
+        hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(job)()
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)

@@ -1,0 +1,118 @@
+"""A run's settings as a whole. Checking them needs no torch, so that a mistake is told at once."""
+
+import difflib
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
+from pydantic import Field, PositiveInt, ValidationError
+
+from xsteal.errors import InputError
+from xsteal.settings import Seed, Settings
+
+_PACKAGE = Path(__file__).parents[1]
+CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"  # installed, or a checkout
+
+GROUPS = ("dataset", "victim", "explainer", "attack", "surrogate", "defense")
+INCIDENTAL = ("name", "device", "paths.data", "paths.cache", "wandb")  # They say where a run happens, not what it is.
+
+Node = dict[str, Any]
+Samples = Annotated[float, Field(gt=0, le=2)]  # A pair a shadow graph makes 2.
+Built = TypeVar("Built")
+
+
+class Rival(Settings):
+    attack: Node
+    explainer: Node
+
+
+class Budget(Settings):
+    samples: Samples | None
+    queries: PositiveInt | None
+    balance_classes: bool
+    match: dict[str, Rival]
+    trajectory: list[Samples]
+
+
+class Paths(Settings):
+    data: str
+    cache: str
+    victims: str | None
+
+
+class Tracking(Settings):
+    mode: Literal["auto", "online", "offline", "disabled"]
+    project: Annotated[str, Field(pattern=r"^[^/\\#?%:]+$", max_length=128)]
+    entity: str | None
+    upload: bool
+
+
+class Config(Settings):
+    """conf/config.yaml, resolved. Each group's node is checked by the class that it configures."""
+
+    name: str | int | None
+    seed: Seed
+    device: Literal["auto", "cpu", "cuda"]
+    budget: Budget
+    paths: Paths
+    wandb: Tracking
+    dataset: Node
+    victim: Node
+    explainer: Node
+    attack: Node
+    surrogate: Node
+    defense: Annotated[Node, Field(max_length=0)]
+
+    @staticmethod
+    def parse(composed: DictConfig) -> "Config":
+        try:
+            values: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
+        except MissingMandatoryValue as error:
+            raise InputError(f"{error.full_key} has no default. Set it: {error.full_key}=VALUE.") from None
+        except OmegaConfBaseException as error:
+            raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
+        config = checked("", Config, values)
+        config.dataset.pop("victims", None)  # The victim's settings have read it.
+        return config
+
+    def flat(self) -> dict[str, Any]:
+        """What defines the run, by dotted names."""
+        return {name: value for name, value in _leaves("", self.model_dump()) if not is_incidental(name)}
+
+
+def is_incidental(setting: str) -> bool:
+    return any(setting == name or setting.startswith(f"{name}.") for name in INCIDENTAL)
+
+
+def _leaves(prefix: str, node: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in node.items():
+        if isinstance(value, Mapping):
+            yield from _leaves(f"{prefix}{name}.", value)
+        else:
+            yield f"{prefix}{name}", value
+
+
+def checked(group: str, make: Callable[..., Built], settings: Mapping[str, Any]) -> Built:
+    """`make(**settings)`, or one error that lists every bad setting by the name that the user types."""
+    try:
+        return make(**settings)
+    except ValidationError as error:
+        known = [name for name, _ in _leaves("", settings)]
+        raise InputError("\n".join(_explain(group, problem, known) for problem in error.errors())) from None
+
+
+def _explain(group: str, problem: Mapping[str, Any], known: list[str]) -> str:
+    inner = ".".join(map(str, problem["loc"]))
+    name = f"{group}.{inner}".strip(".")
+    if problem["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(inner, [other for other in known if other != inner], n=1)
+        return f"{name} is not a setting." + "".join(
+            f" Did you mean {f'{group}.{other}'.strip('.')}?" for other in close
+        )
+    if problem["type"] == "missing":
+        return f"{name} is missing. Add it to the YAML file."
+    if problem["type"] == "value_error":
+        return f"{name}: {problem['ctx']['error']}"
+    return f"{name}={problem['input']!r}: {problem['msg']}."

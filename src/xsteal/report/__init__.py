@@ -1,0 +1,1 @@
+"""Views of records: pictures, tables, the HTML report and the W&B workspace."""
