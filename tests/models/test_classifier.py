@@ -10,6 +10,7 @@ from tests import samples
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.models import GraphClassifier, stack
+from xsteal.models.layers import Pass
 
 every_arch = pytest.mark.parametrize("arch", samples.ARCHS)
 CLOSE = {"atol": 2e-5, "rtol": 1e-4}
@@ -94,10 +95,8 @@ def test_a_stack_sends_each_graph_through_its_member(arch, device):
 @every_arch
 @pytest.mark.parametrize("rate", [0.2, 0.5])
 def test_dropout_drops_its_share_and_is_differentiated(arch, rate, device):
-    from xsteal.models.layers import Pass
-
     graphs, layer = samples.random_graphs(200).to(device), samples.model(arch, hidden=64).to(device).layers[0]
-    whole, dropped, again = (layer(graphs.features, Pass(graphs, None, None), p, True) for p in (0.0, rate, rate))
+    whole, dropped, again = (layer(graphs.features, Pass(graphs, layer.aggregation), p, True) for p in (0.0, rate, rate))
     kept = dropped > 0
     assert kept[whole > 0].float().mean().item() == pytest.approx(1 - rate, abs=0.02)
     assert (again > 0)[kept].float().mean().item() == pytest.approx(1 - rate, abs=0.02)

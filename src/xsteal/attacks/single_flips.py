@@ -34,8 +34,8 @@ class SingleFlips(Settings):
             wave, order = order.tensor_split([ragged.fitting(costs[order], min(oracle.remaining, _WAVE_FLIPS))])
             waves.append(self._sort(oracle, ask(oracle, shadow, wave)))
             bound += int(costs[wave].sum())
-        stats = {"queries_phase1": oracle.spent - before, "query_bound": bound}
         pairs, stable = LabelledSet.cat([w.pairs for w in waves]), LabelledSet.cat([w.stable for w in waves])
+        stats = {"queries_phase1": oracle.spent - before, "query_bound": bound, "boundary_graphs": len(pairs) // 2}
         return Sorted(replace(pairs, stats=stats), replace(stable, stats=stats))
 
     def _sort(self, oracle: Oracle, wave: LabelledSet) -> Sorted:

@@ -11,7 +11,12 @@ array stands for an absent mask.
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
 from torch import Tensor
+
+# glibc hands freed blocks back to the system, and page faults on the next ones then cost more than the arithmetic.
+# Freeing one large block raises its thresholds to that size (see "dynamic mmap threshold" in mallopt(3)).
+np.empty(31 * 2**20, np.uint8)
 
 _enabled = True
 

@@ -12,7 +12,7 @@ from xsteal.kernels.simd import LANES, add_to, kernel, load, matrix, store, tota
 
 
 @kernel
-def _shares(nodes: ndarray, edge_counts: ndarray, edges: ndarray, count: int, mean: bool) -> tuple[ndarray, ndarray]:
+def shares(nodes: ndarray, edge_counts: ndarray, edges: ndarray, count: int, mean: bool) -> tuple[ndarray, ndarray]:
     """Each node's weight on itself and each edge's weight: a mean of neighbours, or else GCN's normalisation."""
     own, share, degree = np.empty(count, np.float32), np.empty(len(edges), np.float32), np.zeros(count, np.int32)
     one, start, first = np.float32(1), 0, 0
@@ -45,10 +45,11 @@ def forward(
     mask: ndarray,
     dropout: float,
     seed: int,
-) -> tuple[ndarray, ndarray, ndarray]:
-    """The layer's output, and the nodes' and edges' weights."""
+    own: ndarray,
+    share: ndarray,
+) -> tuple[ndarray]:
+    """The layer's output. `backward` needs nothing else saved."""
     root, out = h.shape[1] - width, matrix(len(h), width)
-    own, share = _shares(nodes, edge_counts, edges, len(h), root > 0)
     start = first = 0
     for graph in range(len(nodes)):
         stop, last = start + nodes[graph], first + edge_counts[graph]
@@ -60,7 +61,7 @@ def forward(
                 add_to(out, start + edges[e, 1], j, factor * load(h, start + edges[e, 0], j))
         activate(out, start, stop, weight[member[graph]], weight.shape[1] - 1, dropout, seed)
         start, first = stop, last
-    return out, own, share
+    return (out,)
 
 
 @kernel
@@ -69,14 +70,14 @@ def backward(
     h: ndarray,
     weight: ndarray,
     out: ndarray,
-    own: ndarray,
-    share: ndarray,
     nodes: ndarray,
     edge_counts: ndarray,
     edges: ndarray,
     member: ndarray,
     mask: ndarray,
     dropout: float,
+    own: ndarray,
+    share: ndarray,
 ) -> tuple[ndarray, ndarray, ndarray]:
     """The gradients of `h`, of `weight` (the bias alone) and of `mask`."""
     width = out.shape[1]

@@ -13,7 +13,9 @@ from xsteal.kernels.simd import (
     kernel,
     load,
     load_one,
+    lowest_bit,
     matrix,
+    nonzero_lanes,
     store,
     total,
     zero_matrix,
@@ -23,27 +25,32 @@ from xsteal.kernels.simd import (
 
 @kernel
 def multiply(a: ndarray, b: ndarray, out: ndarray) -> None:
-    """out[: len(a)] = a @ b[: a.shape[1]], six rows at a time. The last tile repeats the last row."""
-    last = len(a) - 1
+    """out[: len(a)] = a @ b[: a.shape[1]], four rows at a time. The last tile repeats the last row.
+
+    After a ReLU, half the columns are often zero in all four rows. Skipping those changes no sum.
+    """
+    last, inner, one = len(a) - 1, a.shape[1], np.uint64(1)
     for j in range(0, out.shape[1], LANES):
-        for i0 in range(0, len(a), 6):
+        for i0 in range(0, len(a), 4):
             i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
-            i4, i5 = min(i0 + 4, last), min(i0 + 5, last)
-            s0 = s1 = s2 = s3 = s4 = s5 = zeros()
-            for k in range(a.shape[1]):
-                row = load(b, k, j)
-                s0 = s0 + load_one(a, i0, k) * row
-                s1 = s1 + load_one(a, i1, k) * row
-                s2 = s2 + load_one(a, i2, k) * row
-                s3 = s3 + load_one(a, i3, k) * row
-                s4 = s4 + load_one(a, i4, k) * row
-                s5 = s5 + load_one(a, i5, k) * row
+            s0 = s1 = s2 = s3 = zeros()
+            for first in range(0, inner, LANES):
+                columns = ~np.uint64(0) >> np.uint64(64 - min(LANES, inner - first))
+                if a.strides[1] == a.itemsize and first + LANES <= inner:
+                    columns = np.uint64(0)
+                    for i in (i0, i1, i2, i3):
+                        columns |= nonzero_lanes(load(a, i, first))
+                while columns:
+                    k, columns = first + lowest_bit(columns), columns & (columns - one)
+                    row = load(b, k, j)
+                    s0 = s0 + load_one(a, i0, k) * row
+                    s1 = s1 + load_one(a, i1, k) * row
+                    s2 = s2 + load_one(a, i2, k) * row
+                    s3 = s3 + load_one(a, i3, k) * row
             store(out, i0, j, s0)
             store(out, i1, j, s1)
             store(out, i2, j, s2)
             store(out, i3, j, s3)
-            store(out, i4, j, s4)
-            store(out, i5, j, s5)
 
 
 @kernel

@@ -18,7 +18,7 @@ kernel = njit(cache=True, nogil=True, error_model="numpy")
 inline = njit(inline="always", error_model="numpy")
 
 _features = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 64 if "+avx512f" in _features else 16  # Six vectors of this length fill the registers.
+LANES = 64 if "+avx512f" in _features else 16  # Six such vectors leave some registers spare.
 WIDTH_STEP = 64  # Rows are padded to a multiple of this on every machine.
 HEADS = 8
 
@@ -165,6 +165,23 @@ def total(_: Any, vector: Any) -> Any:
         return builder.extract_element(_halve(builder, values[0], 1), _I32(0))
 
     return types.float32(vector), code
+
+
+@intrinsic
+def nonzero_lanes(_: Any, vector: Any) -> Any:
+    """An integer whose bit c is set if lane c is not zero."""
+
+    def code(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        lanes = builder.fcmp_unordered("!=", values[0], _constants(_F32, [0.0] * LANES))
+        return builder.zext(builder.bitcast(lanes, ir.IntType(LANES)), ir.IntType(64))
+
+    return types.uint64(vector), code
+
+
+@intrinsic
+def lowest_bit(_: Any, bits: Any) -> Any:
+    """The place of the lowest set bit."""
+    return types.int64(bits), lambda _, builder, __, values: builder.cttz(values[0], ir.IntType(1)(True))
 
 
 @intrinsic

@@ -55,7 +55,7 @@ class GraphClassifier(nn.Module):
         `node_mask` [N] scales each node's features and `edge_mask` [E] each edge's messages, as in PyG's explainers.
         In a stack, `member` [G] tells, in rising order, which model each graph goes through.
         """
-        on = Pass(graphs, edge_mask, member)
+        on = Pass(graphs, self.layers[0].aggregation, edge_mask, member)
         h = self._embed(on, node_mask)
         if on.arrays is not None:
             return fused.pool_and_classify(h, self.classifier, on.arrays)
@@ -76,7 +76,7 @@ class GraphClassifier(nn.Module):
 
     def embed(self, graphs: GraphBatch) -> Tensor:
         """[N, hidden] what the last layer makes of each node."""
-        return self._embed(Pass(graphs, None, None), None)[:, : self.hidden]
+        return self._embed(Pass(graphs, self.layers[0].aggregation), None)[:, : self.hidden]
 
     def node_scores(self, graphs: GraphBatch) -> Tensor:
         """[N, C] each node's class scores. A graph's logits are their mean."""

@@ -1,7 +1,6 @@
 """A whole layer, and the readout, as one autograd operation each over the CPU kernels."""
 
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from torch import Tensor, from_numpy
 
 from xsteal.graphs import GraphBatch
-from xsteal.kernels import projection, readout
+from xsteal.kernels import attention, averaging, projection, readout
 
 _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 
@@ -17,12 +16,14 @@ _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 class Arrays:
     """A batch as the kernels take it, converted once for all layers."""
 
-    __slots__ = ("edge_counts", "edges", "member", "nodes", "rows")
+    __slots__ = ("edge_counts", "edges", "member", "nodes", "rows", "shares")
 
-    def __init__(self, graphs: GraphBatch, member: Tensor | None) -> None:
+    def __init__(self, graphs: GraphBatch, member: Tensor | None, aggregation: str) -> None:
         self.rows, self.edges = graphs.rows.numpy(), graphs.edges.numpy()
         self.nodes, self.edge_counts = graphs.node_counts.numpy(), graphs.edge_counts.numpy()
         self.member = np.zeros(len(self.nodes), np.int64) if member is None else member.numpy()
+        structure = self.nodes, self.edge_counts, self.edges, len(self.rows)
+        self.shares = () if aggregation == "attention" else averaging.shares(*structure, aggregation == "mean")
 
 
 def _incoming(grad: Tensor) -> np.ndarray:
@@ -39,9 +40,10 @@ class _Layer(torch.autograd.Function):
         weight: Tensor,
         node_mask: Tensor | None,
         edge_mask: Tensor | None,
-        call: tuple[ModuleType, Arrays, bool, int, float],
+        call: tuple[Arrays, bool, int, float],
     ) -> Tensor:
-        aggregation, batch, is_table, width, dropout = call
+        batch, is_table, width, dropout = call
+        aggregation = averaging if batch.shares else attention
         inputs, weights, rows = x.numpy(), weight.numpy(), batch.rows if is_table else _NO_ROWS
         factors = None if node_mask is None else node_mask.contiguous().numpy()
         mask = _NO_MASK if edge_mask is None else edge_mask.contiguous().numpy()
@@ -50,7 +52,7 @@ class _Layer(torch.autograd.Function):
         projected = projection.forward(inputs, rows, weights, batch.nodes, batch.member)
         h = projected if factors is None else projection.scale(projected, factors)
         structure = batch.nodes, batch.edge_counts, batch.edges, batch.member, mask, dropout
-        saved = aggregation.forward(h, weights, width, *structure, seed)
+        saved = aggregation.forward(h, weights, width, *structure, seed, *batch.shares)
         ctx.state = aggregation, batch, inputs, weights, rows, factors, projected, h, saved, structure
         return from_numpy(saved[0])
 
@@ -60,7 +62,9 @@ class _Layer(torch.autograd.Function):
         needs_x, needs_weight, needs_node_mask, needs_edge_mask, _ = ctx.needs_input_grad
         grad_x = grad_node_mask = None
 
-        grad_h, grad_weight, grad_mask = aggregation.backward(_incoming(grad), h, weights, *saved, *structure)
+        grad_h, grad_weight, grad_mask = aggregation.backward(
+            _incoming(grad), h, weights, *saved, *structure, *batch.shares
+        )
         if needs_node_mask:
             grad_node_mask = from_numpy(projection.row_products(grad_h, projected))
         if factors is not None and (needs_x or needs_weight):

@@ -5,7 +5,6 @@ one member; a stack has several, and sends each graph through one of them. `layo
 """
 
 from functools import cached_property
-from types import ModuleType
 from typing import ClassVar
 
 import torch
@@ -14,7 +13,7 @@ from torch import Tensor, nn
 
 from xsteal import kernels
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.kernels import attention, averaging
+from xsteal.kernels import attention
 from xsteal.kernels.simd import HEADS
 from xsteal.models import fused
 
@@ -22,9 +21,11 @@ from xsteal.models import fused
 class Pass:
     """What all layers of one forward pass share."""
 
-    def __init__(self, graphs: GraphBatch, edge_mask: Tensor | None, member: Tensor | None) -> None:
+    def __init__(
+        self, graphs: GraphBatch, aggregation: str, edge_mask: Tensor | None = None, member: Tensor | None = None
+    ) -> None:
         self.graphs, self.edge_mask, self.member = graphs, edge_mask, member
-        self.arrays = fused.Arrays(graphs, member) if kernels.apply_to(graphs.rows) else None
+        self.arrays = fused.Arrays(graphs, member, aggregation) if kernels.apply_to(graphs.rows) else None
 
     @cached_property
     def not_loop(self) -> Tensor:
@@ -55,7 +56,7 @@ class Layer(nn.Module):
 
     extra_rows: ClassVar[int] = 1
     projections: ClassVar[int] = 1
-    kernel: ClassVar[ModuleType] = averaging
+    aggregation: ClassVar[str]  # which kernel does the work of `aggregate`
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -83,8 +84,7 @@ class Layer(nn.Module):
     ) -> Tensor:
         """With `is_table`, `x` is the table of features that the nodes point into."""
         if on.arrays is not None:
-            call = self.kernel, on.arrays, is_table, self.width, dropout
-            return fused.layer(x, self.weight, node_mask, on.edge_mask, call)
+            return fused.layer(x, self.weight, node_mask, on.edge_mask, (on.arrays, is_table, self.width, dropout))
         h = on.project(x[on.graphs.rows] if is_table else x, self.weight[:, : self.inputs])
         h = self.aggregate(h if node_mask is None else h * node_mask[:, None], on)
         return F.dropout((h + on.per_node(self.weight[:, -1, : self.width])).relu(), dropout)
@@ -92,6 +92,8 @@ class Layer(nn.Module):
 
 class GCN(Layer):
     """Kipf and Welling's layer, as PyG's `GCNConv`."""
+
+    aggregation = "symmetric"
 
     def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
         return {"bias": grid[-1, outputs], "lin.weight": grid[inputs][:, outputs].T}
@@ -106,6 +108,7 @@ class SAGE(Layer):
     """GraphSAGE with a mean, as PyG's `SAGEConv`. The neighbours' projection is left of the node's own."""
 
     projections = 2
+    aggregation = "mean"
 
     def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
         return {
@@ -127,7 +130,7 @@ class GAT(Layer):
     """Attention with eight heads, as PyG's `GATConv`. Here column c belongs to head c % 8."""
 
     extra_rows = 3
-    kernel: ClassVar[ModuleType] = attention
+    aggregation = "attention"
 
     @staticmethod
     def channels(hidden: int) -> Tensor:
