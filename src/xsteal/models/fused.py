@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, from_numpy
 
 from xsteal.graphs import GraphBatch
-from xsteal.kernels import attention, averaging, projection, readout
+from xsteal.kernels import attention, averaging, messages, projection, readout
 
 _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 
@@ -16,14 +16,15 @@ _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 class Arrays:
     """A batch as the kernels take it, converted once for all layers."""
 
-    __slots__ = ("edge_counts", "edges", "member", "nodes", "rows", "shares")
+    __slots__ = ("kernel", "member", "nodes", "rows", "structure")
 
-    def __init__(self, graphs: GraphBatch, member: Tensor | None, aggregation: str) -> None:
-        self.rows, self.edges = graphs.rows.numpy(), graphs.edges.numpy()
-        self.nodes, self.edge_counts = graphs.node_counts.numpy(), graphs.edge_counts.numpy()
+    def __init__(self, graphs: GraphBatch, aggregation: int, edge_mask: Tensor | None, member: Tensor | None) -> None:
+        self.rows, self.nodes, edge_counts = graphs.rows.numpy(), graphs.node_counts.numpy(), graphs.edge_counts.numpy()
         self.member = np.zeros(len(self.nodes), np.int64) if member is None else member.numpy()
-        structure = self.nodes, self.edge_counts, self.edges, len(self.rows)
-        self.shares = () if aggregation == "attention" else averaging.shares(*structure, aggregation == "mean")
+        self.kernel = attention if aggregation == messages.ATTENTION else averaging
+        links, shares = messages.sort(self.nodes, edge_counts, graphs.edges.numpy(), len(self.rows), aggregation)
+        mask = _NO_MASK if edge_mask is None else edge_mask.detach().contiguous().numpy()
+        self.structure = self.nodes, edge_counts, self.member, links, shares, mask
 
 
 def _incoming(grad: Tensor) -> np.ndarray:
@@ -43,27 +44,24 @@ class _Layer(torch.autograd.Function):
         call: tuple[Arrays, bool, int, float],
     ) -> Tensor:
         batch, is_table, width, dropout = call
-        aggregation = averaging if batch.shares else attention
         inputs, weights, rows = x.numpy(), weight.numpy(), batch.rows if is_table else _NO_ROWS
         factors = None if node_mask is None else node_mask.contiguous().numpy()
-        mask = _NO_MASK if edge_mask is None else edge_mask.contiguous().numpy()
         seed = int(torch.randint(2**32, (), device="cpu")) if dropout else 0
 
         projected = projection.forward(inputs, rows, weights, batch.nodes, batch.member)
         h = projected if factors is None else projection.scale(projected, factors)
-        structure = batch.nodes, batch.edge_counts, batch.edges, batch.member, mask, dropout
-        saved = aggregation.forward(h, weights, width, *structure, seed, *batch.shares)
-        ctx.state = aggregation, batch, inputs, weights, rows, factors, projected, h, saved, structure
+        saved = batch.kernel.forward(h, weights, width, *batch.structure, dropout, seed)
+        ctx.state = batch, inputs, weights, rows, factors, projected, h, saved, dropout
         return from_numpy(saved[0])
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        aggregation, batch, inputs, weights, rows, factors, projected, h, saved, structure = ctx.state
+        batch, inputs, weights, rows, factors, projected, h, saved, dropout = ctx.state
         needs_x, needs_weight, needs_node_mask, needs_edge_mask, _ = ctx.needs_input_grad
         grad_x = grad_node_mask = None
 
-        grad_h, grad_weight, grad_mask = aggregation.backward(
-            _incoming(grad), h, weights, *saved, *structure, *batch.shares
+        grad_h, grad_weight, grad_mask = batch.kernel.backward(
+            _incoming(grad), h, weights, *saved, *batch.structure, dropout
         )
         if needs_node_mask:
             grad_node_mask = from_numpy(projection.row_products(grad_h, projected))

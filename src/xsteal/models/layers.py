@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from xsteal import kernels
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.kernels import attention
+from xsteal.kernels import attention, messages
 from xsteal.kernels.simd import HEADS
 from xsteal.models import fused
 
@@ -22,10 +22,10 @@ class Pass:
     """What all layers of one forward pass share."""
 
     def __init__(
-        self, graphs: GraphBatch, aggregation: str, edge_mask: Tensor | None = None, member: Tensor | None = None
+        self, graphs: GraphBatch, aggregation: int, edge_mask: Tensor | None = None, member: Tensor | None = None
     ) -> None:
         self.graphs, self.edge_mask, self.member = graphs, edge_mask, member
-        self.arrays = fused.Arrays(graphs, member, aggregation) if kernels.apply_to(graphs.rows) else None
+        self.arrays = fused.Arrays(graphs, aggregation, edge_mask, member) if kernels.apply_to(graphs.rows) else None
 
     @cached_property
     def not_loop(self) -> Tensor:
@@ -46,9 +46,9 @@ class Pass:
         """Each node's sum of a value over its incoming edges."""
         return ragged.totals(values, self.graphs.edge_index[1], self.graphs.num_nodes)
 
-    def collect(self, messages: Tensor) -> Tensor:
+    def collect(self, sent: Tensor) -> Tensor:
         """Each node's sum of its incoming messages, [E, width], under the edge mask."""
-        return self.at_targets(messages if self.edge_mask is None else messages * self.edge_mask[:, None])
+        return self.at_targets(sent if self.edge_mask is None else sent * self.edge_mask[:, None])
 
 
 class Layer(nn.Module):
@@ -56,7 +56,7 @@ class Layer(nn.Module):
 
     extra_rows: ClassVar[int] = 1
     projections: ClassVar[int] = 1
-    aggregation: ClassVar[str]  # which kernel does the work of `aggregate`
+    aggregation: ClassVar[int]  # which kernel does the work of `aggregate`
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -93,7 +93,7 @@ class Layer(nn.Module):
 class GCN(Layer):
     """Kipf and Welling's layer, as PyG's `GCNConv`."""
 
-    aggregation = "symmetric"
+    aggregation = messages.SYMMETRIC
 
     def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
         return {"bias": grid[-1, outputs], "lin.weight": grid[inputs][:, outputs].T}
@@ -108,7 +108,7 @@ class SAGE(Layer):
     """GraphSAGE with a mean, as PyG's `SAGEConv`. The neighbours' projection is left of the node's own."""
 
     projections = 2
-    aggregation = "mean"
+    aggregation = messages.MEAN
 
     def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
         return {
@@ -130,7 +130,7 @@ class GAT(Layer):
     """Attention with eight heads, as PyG's `GATConv`. Here column c belongs to head c % 8."""
 
     extra_rows = 3
-    aggregation = "attention"
+    aggregation = messages.ATTENTION
 
     @staticmethod
     def channels(hidden: int) -> Tensor:
@@ -155,8 +155,8 @@ class GAT(Layer):
         own, edge = (own - peak).exp(), (edge - peak[target]).exp() * on.not_loop[:, None]
         total = own + on.at_targets(edge)
         h = h.unflatten(1, (-1, HEADS))
-        messages = h[source] * (edge / total[target])[:, None]
-        return (h * (own / total)[:, None]).flatten(1) + on.collect(messages.flatten(1))
+        sent = h[source] * (edge / total[target])[:, None]
+        return (h * (own / total)[:, None]).flatten(1) + on.collect(sent.flatten(1))
 
 
 FAMILIES: dict[str, type[Layer]] = {"gcn": GCN, "gat": GAT, "sage": SAGE}

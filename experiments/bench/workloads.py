@@ -1,0 +1,54 @@
+"""The graphs and victims that stages are timed on."""
+
+import gzip
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from xsteal.data import Dataset
+from xsteal.graphs import GraphBatch, pack
+from xsteal.models import GraphClassifier
+from xsteal.pipeline.compose import experiment
+from xsteal.pipeline.experiment import Experiment
+from xsteal.randomness import Stream
+from xsteal.training import Task
+
+DATASETS = ("aids", "tox21", "nci1", "synthie", "digits")
+ARCHS = ("gcn", "gat", "sage")
+
+
+@dataclass(frozen=True)
+class Workload:
+    settings: Experiment  # The shipped recipes, with Table 5's width.
+    graphs: GraphBatch  # a random sample of the data set
+    labels: torch.Tensor
+    victim: GraphClassifier
+
+
+def workload(name: str, arch: str, data: Path, device: str) -> Workload:
+    """The victim gets 1,000 steps of its recipe, so that its activations are those of a trained model."""
+    chosen = ["victim.hidden=128"] if name == "digits" else [f"dataset={name}"]  # 128: Table 5's MNIST victims
+    settings = experiment(*chosen, f"victim={arch}", f"paths.data='{data}'", f"device={device}")
+    dataset = digits(data / "MNIST_digits", 640) if name == "digits" else settings.dataset
+    sample = Stream(0).permutation(len(dataset.graphs), dataset.graphs.device)[:640]
+    graphs, labels = dataset.graphs[sample].compact().to(device), dataset.labels[sample].to(device)
+    recipe = settings.victim.recipe.model_copy(update={"epochs": 50})
+    return Workload(settings, graphs, labels, recipe.fit(Task(graphs, labels, 0), dataset.num_classes).model)
+
+
+def digits(folder: Path, count: int, nodes: int = 75, neighbours: int = 8) -> Dataset:
+    """Graphs shaped like MNIST's superpixels: an image's brightest pixels, each with edges from its nearest ones."""
+
+    def read(name: str, header: int) -> torch.Tensor:
+        return torch.tensor(np.frombuffer(gzip.decompress((folder / name).read_bytes()), np.uint8, offset=header))
+
+    brightness, pixel = read("t10k-images-idx3-ubyte.gz", 16).view(-1, 784)[:count].topk(nodes)
+    place = torch.stack([pixel // 28, pixel % 28], dim=2) / 27
+    source = torch.cdist(place, place).topk(neighbours + 1, largest=False).indices[..., 1:]
+    source = (source + nodes * torch.arange(count)[:, None, None]).flatten()
+    edge_index = torch.stack([source, torch.arange(count * nodes).repeat_interleave(neighbours)])
+    x = torch.cat([brightness[..., None] / 255, place], dim=2).flatten(0, 1)
+    labels = read("t10k-labels-idx1-ubyte.gz", 8)[:count].long()
+    return Dataset(pack(x, edge_index, torch.full((count,), nodes)), labels, num_classes=10)
