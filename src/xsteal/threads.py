@@ -29,9 +29,19 @@ def single_threaded() -> Iterator[None]:
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], device: torch.device) -> list[Result]:
     """`work` on each item, on as many threads as torch may use. The kernels release the GIL."""
-    workers = min(torch.get_num_threads(), len(items)) if device.type == "cpu" else 1
-    with single_threaded():
-        if workers <= 1:
-            return [work(item) for item in items]
-        with ThreadPoolExecutor(workers, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
-            return list(pool.map(work, items))
+    workers = min(torch.get_num_threads(), max(len(items), 1)) if device.type == "cpu" else 1
+    waiting, results = enumerate(items), dict[int, Result]()
+
+    def take_turns() -> None:
+        try:
+            for number, item in waiting:
+                results[number] = work(item)
+        finally:
+            list(waiting)  # After an error or a signal, leave the other threads nothing to start.
+
+    with single_threaded(), ThreadPoolExecutor(workers, initializer=torch.set_flush_denormal, initargs=(True,)) as pool:
+        others = [pool.submit(take_turns) for _ in range(workers - 1)]
+        take_turns()
+        for other in others:
+            other.result()
+    return [results[number] for number in range(len(items))]

@@ -28,7 +28,7 @@ class GNNExplainer(Explainer):
 
     def scores(self, model: GraphClassifier, graphs: GraphBatch, labels: Tensor, start: Tensor) -> Tensor:
         """[N] the masks before their sigmoid, from `start`. Nodes with no bearing on the label get −inf."""
-        chunks = model.chunks(graphs)
+        chunks = model.chunks(graphs, for_gradients=True)
         parts = labels.split([len(chunk) for chunk in chunks]), start.split([chunk.num_nodes for chunk in chunks])
         work = list(zip(chunks, *parts, strict=True))
         return torch.cat(in_parallel(lambda part: self._optimise(model, *part), work, graphs.device))

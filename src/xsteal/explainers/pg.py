@@ -79,7 +79,7 @@ def edge_scores(network: Mapping[str, Tensor], embeddings: Tensor, graphs: Graph
     """[E] a two-layer perceptron on the sum of each edge's ends, so that both directions score the same."""
     hidden = torch.addmm(network["bias"], embeddings, network["first"])
     source, target = graphs.edge_index
-    return ((hidden.index_select(0, source) + hidden.index_select(0, target)).relu() * network["second"]).sum(1)
+    return (hidden.index_select(0, source).add_(hidden.index_select(0, target)).relu_() * network["second"]).sum(1)
 
 
 def relaxed_mask(scores: Tensor, graphs: GraphBatch, noise: Tensor, temperature: float) -> Tensor:

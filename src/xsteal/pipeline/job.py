@@ -13,7 +13,6 @@ from omegaconf import DictConfig
 from xsteal import record
 from xsteal.errors import InputError
 from xsteal.pipeline.config import CONF, GROUPS, Config
-from xsteal.pipeline.startup import fast_imports
 from xsteal.pipeline.summary import summary
 from xsteal.record import Record
 
@@ -38,13 +37,12 @@ def job(composed: DictConfig) -> None:
 
 def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -> Record | None:
     """The new record, or None if a sweep has one for this very job already."""
-    with fast_imports():  # Only now, so that `--help` and a bad setting need not wait for torch.
-        from xsteal.pipeline.experiment import Experiment
+    from xsteal.pipeline.experiment import Experiment  # Only now, so that `--help` need not wait for torch,
 
-        experiment = Experiment.build(config, any(it.startswith("victim=") for it in hydra.overrides.task))
+    experiment = Experiment.build(config, any(it.startswith("victim=") for it in hydra.overrides.task))
 
-        from xsteal.pipeline.outputs import write_outputs
-        from xsteal.pipeline.run import fingerprint, run
+    from xsteal.pipeline.outputs import write_outputs  # nor a bad setting for pandas.
+    from xsteal.pipeline.run import fingerprint, run
 
     identity = identity | {"fingerprint": fingerprint(experiment)}
     earlier = _finished(folder)
@@ -103,10 +101,9 @@ def _track(config: Config, result: Record, folder: Path, sweep: Path | None) -> 
     """The record is safe on disk by now, so trouble with W&B is no reason to fail."""
     if config.wandb.mode == "disabled":
         return
-    with fast_imports():
-        from wandb.errors import Error
+    from wandb.errors import Error
 
-        from xsteal.report.tracking import log_run
+    from xsteal.report.tracking import log_run
 
     group = sweep.name if sweep else config.name and str(config.name)
     try:
