@@ -1,6 +1,5 @@
 """Time each stage beside stock PyG. docs/speed.md has the method and the current figures."""
 
-import argparse
 import warnings
 from pathlib import Path
 
@@ -8,13 +7,13 @@ import pandas as pd
 import torch
 
 from experiments.bench.measure import matrix_rate, peak_megabytes, seconds_each
+from experiments.bench.options import parser_with_paths
 from experiments.bench.stages import STAGES
 from experiments.bench.workloads import ARCHS, DATASETS, workload
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m experiments.bench", description=__doc__)
-    parser.add_argument("--data", type=Path, default=Path("data"), help="as paths.data, with MNIST_digits/ in it")
+    parser = parser_with_paths(__doc__)
     parser.add_argument("--stages", nargs="+", choices=STAGES, default=list(STAGES))
     parser.add_argument("--datasets", nargs="+", choices=DATASETS, default=DATASETS)
     parser.add_argument("--archs", nargs="+", choices=ARCHS, default=ARCHS)
@@ -32,7 +31,7 @@ def main() -> None:
     print(f"{options.device}, {options.threads} thread(s), matrix rate {rate / 1e9:.0f} GFLOP/s")
     for dataset in options.datasets:
         for arch in options.archs:
-            load = workload(dataset, arch, options.data, options.device)
+            load = workload(dataset, arch, options.data, options.victims, options.device)
             for stage in options.stages:
                 contest = STAGES[stage](load)
                 memory = [peak_megabytes(work, options.device) for work in (contest.ours, contest.stock)]

@@ -1,7 +1,7 @@
 """The graphs and victims that stages are timed on."""
 
 import gzip
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,9 @@ from xsteal.graphs import GraphBatch, pack
 from xsteal.models import GraphClassifier
 from xsteal.pipeline.compose import experiment
 from xsteal.pipeline.experiment import Experiment
+from xsteal.pipeline.stages import Stages
+from xsteal.pipeline.store import Store
 from xsteal.randomness import Stream
-from xsteal.training import Task
 
 DATASETS = ("aids", "tox21", "nci1", "synthie", "digits")
 ARCHS = ("gcn", "gat", "sage")
@@ -27,18 +28,19 @@ class Workload:
     victim: GraphClassifier
 
 
-def workload(name: str, arch: str, data: Path, device: str) -> Workload:
-    """The victim gets 1,000 steps of its recipe, so that its activations are those of a trained model."""
-    chosen = ["victim.hidden=128"] if name == "digits" else [f"dataset={name}"]  # 128: Table 5's MNIST victims
-    settings = experiment(*chosen, f"victim={arch}", f"paths.data='{data}'", f"device={device}")
-    dataset = digits(data / "MNIST_digits", 640) if name == "digits" else settings.dataset
-    sample = Stream(0).permutation(len(dataset.graphs), dataset.graphs.device)[:640]
-    graphs, labels = dataset.graphs[sample].compact().to(device), dataset.labels[sample].to(device)
-    recipe = settings.victim.recipe.model_copy(update={"epochs": 50})
-    return Workload(settings, graphs, labels, recipe.fit(Task(graphs, labels, 0), dataset.num_classes).model)
+def workload(name: str, arch: str, data: Path, victims: Path | None, device: str) -> Workload:
+    """The victim is the one that a run would attack: ready if `victims` has it, else trained once and stored."""
+    chosen = ["victim.hidden=128", "victim.epochs=30"] if name == "digits" else [f"dataset={name}"]
+    ready = [f"paths.victims='{victims}'"] if victims else []
+    settings = experiment(*chosen, f"victim={arch}", f"paths.data='{data}'", *ready, f"device={device}")
+    if name == "digits":  # 128 is the width of Table 5's MNIST victims.
+        settings = replace(settings, dataset=digits(data / "MNIST_digits", 1000, device))
+    victim = Stages(settings, Store(Path(settings.config.paths.cache), settings.device)).victim().model
+    sample = Stream(0).permutation(len(settings.dataset.graphs), settings.device)[:400]
+    return Workload(settings, settings.dataset.graphs[sample].compact(), settings.dataset.labels[sample], victim)
 
 
-def digits(folder: Path, count: int, nodes: int = 75, neighbours: int = 8) -> Dataset:
+def digits(folder: Path, count: int, device: str = "cpu", nodes: int = 75, neighbours: int = 8) -> Dataset:
     """Graphs shaped like MNIST's superpixels: an image's brightest pixels, each with edges from its nearest ones."""
 
     def read(name: str, header: int) -> torch.Tensor:
@@ -51,4 +53,4 @@ def digits(folder: Path, count: int, nodes: int = 75, neighbours: int = 8) -> Da
     edge_index = torch.stack([source, torch.arange(count * nodes).repeat_interleave(neighbours)])
     x = torch.cat([brightness[..., None] / 255, place], dim=2).flatten(0, 1)
     labels = read("t10k-labels-idx1-ubyte.gz", 8)[:count].long()
-    return Dataset(pack(x, edge_index, torch.full((count,), nodes)), labels, num_classes=10)
+    return Dataset(pack(x, edge_index, torch.full((count,), nodes)).to(device), labels.to(device), num_classes=10)

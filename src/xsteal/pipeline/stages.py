@@ -88,7 +88,7 @@ class Stages:
         A rival is itself cut to that size, and has paid for its whole search. Any other attack is just asked for less.
         """
         method, rivals = self.experiment.method, self.experiment.rivals
-        matched = min((len(self.attack(victim, rival, size)) for rival in rivals), default=size)
+        matched = min((len(self.attack(victim, rival, size)) // 2 * 2 for rival in rivals), default=size)  # whole pairs
         is_rival = any(method.attack == rival.attack for rival in rivals)
         return self.attack(victim, method, size if is_rival else matched).head(matched), matched
 

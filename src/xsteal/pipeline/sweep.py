@@ -38,7 +38,7 @@ def job_name(overrides: Iterable[str]) -> str:
     settings = _defining(overrides)
     words = ["seed" * (name == "seed") + settings[name] for name in _SPELT_OUT if name in settings]
     plain = [re.sub(r"\W", "_", word) for word in words]
-    is_complete = words and plain == words and settings.keys() <= {*_SPELT_OUT, "experiment"}
+    is_complete = words and plain == words and settings.keys() <= set(_SPELT_OUT)
     return "-".join(plain if is_complete else [*plain, _tag(settings)])
 
 
