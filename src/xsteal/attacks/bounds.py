@@ -1,8 +1,8 @@
 """The paper's guarantees."""
 
 import math
+from typing import Any
 
-import torch
 from torch import Tensor
 
 
@@ -16,10 +16,10 @@ def hoeffding_error(samples: int, risk: float) -> float:
     return math.sqrt(2 * math.log(2 / risk) / samples)
 
 
-def search_query_bound(candidates: Tensor | int, steps: Tensor | int, samples: int, explained: bool) -> Tensor:
+def search_query_bound(candidates: Tensor | int, steps: Tensor | int, samples: int, explained: bool) -> Any:
     """Appendix H: the most queries that Phase 2 sends for one graph with at most `candidates` candidates a step.
 
     It is 1 + T(1 + 2 n_e C) labels, and T explanations if it asks for them. T is T_max: the appendix's ⌈Δ/k⌉ does
-    not hold when a step flips fewer than k edges.
+    not hold when a step flips fewer than k edges. Tensors of counts give a tensor of bounds.
     """
-    return torch.as_tensor(1 + steps * (1 + explained + 2 * samples * candidates))
+    return 1 + steps * (1 + explained + 2 * samples * candidates)

@@ -26,6 +26,10 @@ def pack(
     rows = torch.arange(len(x), device=x.device) if rows is None else rows.long()
     if x.dim() != 2 or len(rows) != len(batch):
         raise InputError(f"{len(batch)} nodes need one row of features each, but x has shape {tuple(x.shape)}.")
+    if edge_index.dim() != 2 or len(edge_index) != 2:
+        raise InputError(f"edge_index must have the shape (2, edges), not {tuple(edge_index.shape)}.")
+    if edge_attr is not None and len(edge_attr) != edge_index.shape[1]:
+        raise InputError(f"edge_attr has {len(edge_attr)} rows for {edge_index.shape[1]} edges.")
     if not x.isfinite().all():
         raise InputError("The node features hold NaN or infinite values. Replace or remove them.")
     _check_range("rows", rows, len(x))
@@ -53,7 +57,11 @@ def from_pyg(graphs: "Data | Batch | Iterable[Data]") -> GraphBatch:
     from torch_geometric.data import Batch, Data
 
     if not isinstance(graphs, Batch):
-        graphs = Batch.from_data_list([graphs] if isinstance(graphs, Data) else list(graphs))
+        each = [graphs] if isinstance(graphs, Data) else list(graphs)
+        for graph in each:  # Once batched, an edge beyond its own graph would pass for the next one's.
+            if graph.edge_index is not None:
+                _check_range("edge_index", graph.edge_index, graph.num_nodes)
+        graphs = Batch.from_data_list(each)
     if graphs.x is None or graphs.edge_index is None:
         raise InputError("Every graph needs node features `x` and an `edge_index`, which may be empty.")
     return pack(graphs.x, graphs.edge_index, graphs.ptr.diff(), edge_attr=graphs.edge_attr)

@@ -1,7 +1,5 @@
 """Models on disk, in the format of the paper's published victims."""
 
-import pickle
-import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +52,7 @@ def load_model(path: Path) -> ModelFile:
         contents = torch.load(path, map_location="cpu", weights_only=True)
     except OSError as error:
         raise InputError(f"Cannot read the weights {path}: {error.strerror}.") from None
-    except (pickle.UnpicklingError, zipfile.BadZipFile, RuntimeError, EOFError, LookupError, ValueError):
+    except Exception:  # torch has no one error for a file that it cannot parse.
         raise InputError(
             f"{path} is damaged, or holds more than tensors and plain values. "
             "Save the weights with torch.save(model.state_dict(), FILE)."
