@@ -1,13 +1,25 @@
 """Small graphs and models that many tests share."""
 
+from functools import cache
+from pathlib import Path
+
+import pytest
 import torch
+from hydra import compose, initialize_config_dir
+from hydra.utils import get_class
+from omegaconf import OmegaConf
 from torch_geometric.data import Data
 
 from xsteal.graphs import from_pyg
-from xsteal.models import GraphClassifier
+from xsteal.models import GraphClassifier, load_model
+from xsteal.training import Recipe
 
+CONF = Path(__file__).parents[1] / "conf"
 ARCHS = ["gcn", "gat", "sage"]
 FEATURES = 5
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+cpu_and_cuda = pytest.mark.parametrize("where", ["cpu", pytest.param("cuda", marks=needs_gpu)])
 
 
 def graph(nodes, edges, seed=0, directed=False):
@@ -65,3 +77,49 @@ def edge_sets(graphs):
 def distance(first, second):
     """The number of unordered pairs that two edge sets disagree on."""
     return len({frozenset(edge) for edge in first ^ second})
+
+
+def pair_sets(pairs):
+    """Each list of a `Pairs` as a set of (lower, higher) nodes."""
+    numbered = [(u, v) for v in range(40) for u in range(v)]
+    return [{numbered[number] for number in own.tolist()} for own in pairs.numbers.split(pairs.counts.tolist())]
+
+
+def flipped(edges, pairs):
+    """Eq. 2 on a set of directed edges."""
+    for u, v in pairs:
+        both = {(u, v), (v, u)}
+        edges = edges - both if edges & both else edges | both
+    return edges
+
+
+@cache
+def config(*overrides):
+    with initialize_config_dir(str(CONF), version_base=None):
+        return compose("config", list(overrides))
+
+
+@cache
+def shipped(group, choice, *overrides):
+    """What conf/GROUP/CHOICE.yaml describes, with overrides such as "search.samples=2"."""
+    node = config(f"{group}={choice}", *(f"{group}.{override}" for override in overrides))[group]
+    settings = OmegaConf.to_container(node, resolve=True)
+    settings.pop("victims", None)
+    return get_class(settings.pop("_target_"))(**settings)
+
+
+def recipe(arch="gcn", **changes):
+    """The shipped recipe of a victim on the default data set."""
+    victim = config(f"victim={arch}").victim
+    return Recipe(**{name: victim[name] for name in Recipe.model_fields} | changes)
+
+
+@cache
+def real_dataset(shared, name):
+    return shipped("dataset", "tu", f"name={name}").load(shared / "data")
+
+
+def published(shared, name, arch="gcn"):
+    """A real data set, a published victim of it, and that victim's split."""
+    file = load_model(shared / "victims" / arch / f"{name}.pt")
+    return real_dataset(shared, name), file.model, file.split
