@@ -25,32 +25,33 @@ from xsteal.kernels.simd import (
 
 @kernel
 def multiply(a: ndarray, b: ndarray, out: ndarray) -> None:
-    """out[: len(a)] = a @ b[: a.shape[1]], four rows at a time. The last tile repeats the last row.
+    """out[: len(a)] = a @ b[: a.shape[1]], three rows at a time. The last tile repeats the last row.
 
-    After a ReLU, half the columns are often zero in all four rows. Skipping those changes no sum.
+    After a ReLU, half the columns are often zero in all three rows. Skipping those changes no sum.
     """
     last, inner, one = len(a) - 1, a.shape[1], np.uint64(1)
+    panel = b if b.shape[1] == LANES else matrix(inner, LANES)
     for j in range(0, out.shape[1], LANES):
-        for i0 in range(0, len(a), 4):
-            i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
-            s0 = s1 = s2 = s3 = zeros()
+        for k in range(inner if b.shape[1] > LANES else 0):  # Side by side, these columns fit the first cache.
+            store(panel, k, 0, load(b, k, j))
+        for i0 in range(0, len(a), 3):
+            i1, i2 = min(i0 + 1, last), min(i0 + 2, last)
+            s0 = s1 = s2 = zeros()
             for first in range(0, inner, LANES):
                 columns = ~np.uint64(0) >> np.uint64(64 - min(LANES, inner - first))
                 if a.strides[1] == a.itemsize and first + LANES <= inner:
                     columns = np.uint64(0)
-                    for i in (i0, i1, i2, i3):
+                    for i in (i0, i1, i2):
                         columns |= nonzero_lanes(load(a, i, first))
                 while columns:
                     k, columns = first + lowest_bit(columns), columns & (columns - one)
-                    row = load(b, k, j)
+                    row = load(panel, k, 0)
                     s0 = s0 + load_one(a, i0, k) * row
                     s1 = s1 + load_one(a, i1, k) * row
                     s2 = s2 + load_one(a, i2, k) * row
-                    s3 = s3 + load_one(a, i3, k) * row
             store(out, i0, j, s0)
             store(out, i1, j, s1)
             store(out, i2, j, s2)
-            store(out, i3, j, s3)
 
 
 @kernel
