@@ -12,8 +12,7 @@ import wandb
 
 from xsteal import record
 from xsteal.record import Record
-
-NAMES = ("dataset", "victim", "explainer", "attack", "surrogate", "defense", "seed")
+from xsteal.report.runs import NAMES
 
 # Each curve's metrics, and the metric that they are plotted against.
 CURVES = {
