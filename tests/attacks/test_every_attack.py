@@ -102,9 +102,7 @@ def test_a_shadow_set_with_no_edges_or_no_graphs(name, nodes, device):
     check(name, shadow.to(device), samples.model().frozen().to(device), size=4)
 
 
-def test_queries_stay_within_the_bound(name, request):
-    if name in ("hybrid_phase1", "hybrid_all_flips"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="The bound leaves out the shadow half."))
+def test_queries_stay_within_the_bound(name):
     shadow = samples.random_graphs(12)
     immovable = samples.victim(shadow)
     immovable.classifier[0, 0, -1] += 100

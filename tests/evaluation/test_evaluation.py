@@ -115,7 +115,7 @@ def names(figures):
         ({"n_train": 0, "pairs_phase1": 0, "pairs_phase2": 0}, ["No training set"]),
         ({"pairs_phase1": 4}, ["Too few pairs"]),
         ({"n_wanted": 60}, ["Too few pairs"]),
-        ({"pairs_phase1": 0, "pairs_phase2": 0, "graphs_searched": 9}, ["Too few pairs"]),
+        ({"pairs_phase1": 0, "pairs_phase2": 0, "pairs_wanted": 9}, ["Too few pairs"]),
         ({"pairs_phase1": 0, "pairs_phase2": 0, "n_wanted": 60}, ["Too few graphs"]),
     ],
 )

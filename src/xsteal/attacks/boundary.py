@@ -43,7 +43,7 @@ class Boundary(Attack):
             easy, order = swept.pairs, swept.stable.origin
         if self.phase2:
             hard = self.search.run(oracle, shadow, order, max(0, wanted - len(easy) // 2), rng.child("search"))
-        pairs = replace(LabelledSet.cat([easy, hard]), stats=_added(easy, hard))
+        pairs = replace(LabelledSet.cat([easy, hard]), stats=_added(easy, hard) | {"pairs_wanted": wanted})
         return (_balanced(pairs) if self.balance_classes else pairs).head(2 * wanted)
 
 

@@ -1,5 +1,7 @@
 """The Hybrid variant of XSTEAL (Appendix E.10)."""
 
+from dataclasses import replace
+
 import torch
 
 from xsteal.attacks.base import ask, shuffled
@@ -17,10 +19,12 @@ class Hybrid(Boundary):
         order, half = shuffled(shadow, rng.child("shadow")), None if size is None else size // 4 * 2
         # The cheap half goes first, since under a cap the search would leave it nothing.
         cheap = int(min(len(shadow) if size is None else size - size // 4 * 2, oracle.remaining / 2))
-        plain = ask(oracle, shadow, order[:cheap])
+        before, plain = oracle.spent, ask(oracle, shadow, order[:cheap])
         pairs = super().run(oracle, shadow, half, rng)
         missing = None if size is None else size - len(plain) - len(pairs)
         plain = LabelledSet.cat([plain, ask(oracle, shadow, order[cheap:][:missing])])
+        for_plain = oracle.spent - before - sum(pairs.stats.get(f"queries_phase{phase}", 0) for phase in (1, 2))
+        pairs = replace(pairs, stats={**pairs.stats, "query_bound": pairs.stats["query_bound"] + for_plain})
         # Two plain graphs, then a pair, in turn, so that any head of the set is half and half too.
         turn = torch.cat([torch.arange(len(part), device=shadow.device) // 2 for part in (plain, pairs)])
         return LabelledSet.cat([plain, pairs])[turn.argsort(stable=True)]

@@ -53,7 +53,7 @@ def _about_training_set(figures: Mapping[str, Any]) -> Iterator[str]:
     size, wanted, pairs = figures["n_train"], figures["n_wanted"], figures["pairs_phase1"] + figures["pairs_phase2"]
     if size == 0:
         yield "No training set: the attack came back with nothing, so there is no surrogate and no fidelity."
-    elif 0 < pairs < FEW_PAIRS or (pairs == 0 and figures.get("graphs_searched")):
+    elif pairs < FEW_PAIRS and (pairs or figures.get("pairs_wanted")):
         yield f"Too few pairs: the surrogate saw only {pairs} boundary pairs."
     if wanted is not None and 0 < size < wanted - 1:
         lacking = "Too few pairs" if 2 * pairs == size else "Too few graphs"

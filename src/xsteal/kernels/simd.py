@@ -18,7 +18,7 @@ kernel = njit(cache=True, nogil=True, error_model="numpy")
 inline = njit(inline="always", error_model="numpy")
 
 _features = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-LANES = 64 if "+avx512f" in _features else 16  # Four such vectors leave some registers spare.
+LANES = 64 if "+avx512f" in _features else 32 if "+avx2" in _features else 16  # four registers
 WIDTH_STEP = 64  # Rows are padded to a multiple of this on every machine.
 HEADS = 8
 

@@ -48,6 +48,8 @@ class Recipe(Settings):
         from xsteal.training.loop import Classification, train  # Lightning takes two seconds to import.
 
         device, stops = tasks[0].graphs.device, sorted({*keep, self.epochs})
+        if stops[0] < 1 or stops[-1] > self.epochs:
+            raise ValueError(f"keep={list(keep)} names epochs outside 1 to {self.epochs}.")
         models = [
             GraphClassifier(self.arch, task.graphs.num_features, self.hidden, num_classes, self.dropout, task.seed)
             for task in tasks
@@ -68,7 +70,7 @@ class Recipe(Settings):
             bar.update(len(leg.sizes))
 
         with single_threaded(), torch.random.fork_rng([device] if device.type == "cuda" else []):
-            torch.manual_seed(tasks[0].seed)
+            (torch if device.type == "cuda" else torch.default_generator).manual_seed(tasks[0].seed)  # for dropout
             feed = Feed(tasks, self.batch_size, stops)
             with progress(f"Training a {self.arch}", feed.cuts[-1], "step") as bar:
                 train(Classification(stacked, self.lr, self.weight_decay, after_leg), feed)
