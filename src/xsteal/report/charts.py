@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -79,8 +80,9 @@ def panels(titles: Sequence[object], height: float, x: str, y: str = "", **share
 
 def add_legend(figure: Figure, keys: Mapping[Any, Mapping[str, Any]]) -> None:
     handles, labels = [Line2D([], [], **look) for look in keys.values()], list(map(str, keys))
-    across = max(1, int(figure.get_figwidth() / (0.6 + 0.065 * max(map(len, labels)))))
-    figure.legend(handles, labels, loc="outside lower center", ncols=min(across, 4))
+    inches = sorted((0.6 + 0.065 * len(label) for label in labels), reverse=True)
+    across = sum(width <= figure.get_figwidth() for width in accumulate(inches[:_ACROSS]))
+    figure.legend(handles, labels, loc="outside lower center", ncols=max(across, 1))
 
 
 def curves(points: pd.DataFrame, x: str, x_label: str, log: bool = False) -> Figure:
@@ -89,7 +91,7 @@ def curves(points: pd.DataFrame, x: str, x_label: str, log: bool = False) -> Fig
     figure, places = panels([title for title, _ in by_panel], 2.2, x_label, "Fidelity (%)")
     for axes, (_, rows) in zip(places, by_panel, strict=True):
         for method, keywords in look.items():
-            line = rows[[each == method for each in rows.method]].sort_values(x)
+            line = rows[[each == method for each in rows.method]].sort_values(x, kind="stable")
             middle, spread = 100 * line.fidelity.astype(float), 100 * line.spread.astype(float).fillna(0)
             axes.plot(line[x], middle, markersize=3 if len(line) > 5 else 5, **keywords)
             axes.vlines(line[x], middle - spread, (middle + spread).clip(upper=100), keywords["color"], alpha=0.3)

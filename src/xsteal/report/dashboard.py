@@ -41,7 +41,7 @@ def workspace(entity: str, project: str, name: str) -> workspaces.Workspace:
         project=project,
         name=name,
         sections=[workspaces.Section(name=title, panels=it, is_open=True) for title, it in sections.items()],
-        runset_settings=workspaces.RunsetSettings(groupby=groups, filters=[workspaces.Summary("status") == "ok"]),
+        runset_settings=workspaces.RunsetSettings(groupby=groups, filters="Summary('status') == 'ok'"),
     )
 
 

@@ -107,6 +107,7 @@ def _read(folder: Path, sweep: str, overrides: dict[str, str]) -> Run:
     result = record.read_record(folder)
     if result is None:
         planned = {name if name in NAMES else f"config.{name}": value for name, value in overrides.items()}
+        planned.pop("config.experiment", None)  # A preset is no setting.
         result = record.new_record("missing", planned | {"error": "It left no record: it was killed, or has not run."})
     elif result["status"] == "ok" and (folder / record.FAILURE).exists():
         result["warnings"].append(f"Stale result: a later attempt at this job failed; see its {record.FAILURE}.")

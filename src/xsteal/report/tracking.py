@@ -55,8 +55,10 @@ def log_run(folder: Path, result: Record, home: Path, mode: str, upload: bool, *
     config = {name: result[name] for name in NAMES}
     config |= {name[7:].replace(".", "/"): value for name, value in result.items() if name.startswith("config.")}
     name = "{dataset}-{victim}-{explainer}-{attack}-seed{seed}".format(**result)
+    name += f"-{cap}queries" if (cap := config.get("budget/queries")) else ""
+    figures = {name: value for name, value in result.items() if _is_metric(name, value)}
     with open_run(home, mode, name=name, job_type=result["attack"], config=config, **options) as run:
-        run.summary.update({name: value for name, value in result.items() if _is_metric(name, value)})
+        run.summary.update(figures)
         if result["status"] != "ok":
             run.finish(exit_code=1)
             return
@@ -66,13 +68,7 @@ def log_run(folder: Path, result: Record, home: Path, mode: str, upload: bool, *
         for row in _history(folder):
             run.log(row)
         # Scatter plots read the summary, but line plots and `wandb leet` read the history.
-        run.log(
-            {
-                name: value
-                for name, value in result.items()
-                if _is_metric(name, value) and not isinstance(value, str | list)
-            }
-        )
+        run.log({name: value for name, value in figures.items() if not isinstance(value, str | list)})
         if (folder / record.PICTURE).exists() and (upload or run.offline):
             run.log({"pairs": wandb.Image(str(folder / record.PICTURE))})
         for path in (folder / name for name in (record.VICTIM, record.SURROGATE, record.LABELLED_GRAPHS)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from xsteal.report.document import Entry, Table
 
-_LINES_A_PAGE = 55
+_LINES_A_PAGE = 36
 _PROSE = 60  # characters, beyond which a column's text is wrapped
 _ESCAPES = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -20,7 +20,7 @@ def render(table: Table) -> str:
     head = rf"\toprule {_row(table.header, columns)} \midrule"
     body = "\n\\addlinespace\n".join(_row(row, columns) for row in table.rows)
     caption = rf"\caption{{{_escape(' '.join([f'{table.title}.', *table.notes]))}}}\label{{tab:{table.name}}}"
-    if sum(max(len(entry.lines) for entry in row) for row in table.rows) > _LINES_A_PAGE:
+    if sum(max(map(_height, row)) for row in table.rows) > _LINES_A_PAGE:
         start = [r"{\scriptsize\setlength{\tabcolsep}{3pt}", rf"\begin{{longtable}}{{{''.join(columns)}}}"]
         start += [rf"{caption} \\", rf"{head} \endfirsthead", rf"{head} \endhead"]
         end = r"\end{longtable}}"
@@ -30,6 +30,10 @@ def render(table: Table) -> str:
         start += [rf"\begin{{tabular}}{{{''.join(columns)}}}", head]
         end = "\\end{tabular}}\n\\end{table}"
     return "\n".join([r"% Needs \usepackage{booktabs,graphicx,longtable}", *start, body, r"\bottomrule", end, ""])
+
+
+def _height(entry: Entry) -> int:
+    return sum(1 + len(line) // _PROSE for line in entry.lines)
 
 
 def _column(table: Table, number: int) -> str:

@@ -73,4 +73,4 @@ def _paired(comparison: Comparison, cells: Sequence[Cell]) -> dict[Cell, Cell]:
     if usual not in methods and not comparison.references:
         usual = min(methods, key=Method.order)
     pairs = {cell: found.get((cell.subject, comparison.references.get(cell.method.attack, usual))) for cell in cells}
-    return {cell: reference for cell, reference in pairs.items() if reference not in (None, cell) and reference}
+    return {cell: reference for cell, reference in pairs.items() if reference is not None and reference is not cell}

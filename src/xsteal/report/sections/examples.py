@@ -36,4 +36,4 @@ def _plot(number: int, run: Run) -> Plot | None:
     caption = (
         f"{Subject(run['dataset'], run['victim'], '')}: {Method(run['attack'], run['explainer'])}, seed {run['seed']}."
     )
-    return figure and Plot(f"pairs_{number}", caption, figure, shows_graphs=True)
+    return None if figure is None else Plot(f"pairs_{number}", caption, figure, shows_graphs=True)

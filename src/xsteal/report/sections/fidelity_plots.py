@@ -20,9 +20,11 @@ _PAPER: dict[str, Any] = {"marker": "D", "linestyle": "", "markerfacecolor": "no
 
 
 def by_method(name: str, cells: Sequence[Cell], table: int | None) -> Plot | None:
-    if not any(cell.values("fidelity") for cell in cells):
+    scored = {cell.subject for cell in cells if cell.values("fidelity")}
+    if not scored:
         return None
-    subjects, looks = grouped(cells, lambda cell: cell.subject), charts.looks(cell.method for cell in cells)
+    subjects = grouped((cell for cell in cells if cell.subject in scored), lambda cell: cell.subject)
+    looks = charts.looks(cell.method for cell in cells)
     figure, places = charts.panels(list(subjects), 0.65 + 0.21 * len(looks), "Fidelity (%)", sharey=True)
     places[0].set_yticks(range(len(looks)), list(map(str, looks)))
     places[0].set_ylim(len(looks) - 0.5, -0.5)

@@ -36,7 +36,7 @@ def differences(name: str, references: Mapping[Cell, Cell]) -> Table | None:
     def entry(cell: Cell) -> Entry:
         gaps = "seeds left out" if cell.gaps("fidelity") or references[cell].gaps("fidelity") else ""
         if (found := difference(cell, references[cell])) is None:
-            return Entry("–", alert="no seed in common")
+            return Entry("–", alert=cell.gaps("fidelity") or "no seed in common")
         margin = "" if found.margin is None else f" ± {percent(found.margin)}"
         text = f"{100 * found.mean:+.1f}{margin}".replace("-", "−")
         return Entry(text, [found.verdict], gaps, found.verdict is Verdict.CLEAR)

@@ -42,8 +42,8 @@ def sections(runs: Sequence[Run]) -> Iterator[Section]:
 
 
 def _sample(cells: Sequence[Cell]) -> Sample | None:
-    """One victim's cell with the most distant pairs, and plain graphs from it or else from Shadow on that victim."""
-    source = max(cells, key=lambda cell: (sum(cell.values("pairs_phase2")), sum(cell.values("pairs_phase1"))))
+    """One victim's cell with the broadest range of pairs, and plain graphs from it or else from Shadow."""
+    source = max(cells, key=_breadth)
     graphs = read_tables(source.runs, record.LABELLED_TABLE, _COLUMNS)
     pairs, plain = graphs[graphs.phase > 0], graphs[graphs.phase == 0]
     if pairs.empty:
@@ -55,6 +55,12 @@ def _sample(cells: Sequence[Cell]) -> Sample | None:
     distance = pairs.distance.to_numpy()[1::2].repeat(2)  # A pair's second graph holds its distance.
     band = pd.cut(distance, [0, *_DISTANCES.values()], labels=list(_DISTANCES))
     return Sample(source, {"plain": plain, "pairs": pairs} | {name: pairs[band == name] for name in _DISTANCES})
+
+
+def _breadth(cell: Cell) -> tuple[float, float]:
+    """Phase 1 finds only pairs one flip apart, and Phase 2 mostly others, so the scarcer kind counts first."""
+    counts = [sum(cell.values(f"pairs_phase{phase}")) for phase in (1, 2)]
+    return min(counts), sum(counts)
 
 
 def _models(cell: Cell) -> dict[str, str]:
