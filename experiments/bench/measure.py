@@ -64,7 +64,7 @@ def matrix_rate(device: str) -> float:
     works = [Work(lambda: a @ b, 2 * size**3)]
     if device == "cpu":  # MKL leaves AMD's widest instructions unused, so oneDNN and our own product compete.
         tiled, x, weight, out = a.to_mkldnn(), matrix(2048, 64), matrix(64, 64), matrix(2048, 64)
-        x[:], weight[:] = a.view(-1, 64)[:2048], b[:64, :64]
+        x[:], weight[:], rows = a.view(-1, 64)[:2048], b[:64, :64], torch.arange(2048).numpy()
         works.append(Work(lambda: torch.nn.functional.linear(tiled, b), 2 * size**3))
-        works.append(Work(lambda: projection.multiply(x, weight, out), 2 * x.size * 64 * torch.get_num_threads()))
+        works.append(Work(lambda: projection.multiply(x, weight, out, rows), 2 * x.size * 64 * torch.get_num_threads()))
     return 1 / min(seconds_each(*works, rounds=20))

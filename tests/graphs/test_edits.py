@@ -25,16 +25,20 @@ def test_flip_equals_set_arithmetic(device):
     graphs, pairs, index, toggle = edit(device)
     toggled = samples.pair_sets(Pairs.one_each(toggle).where(toggle >= 0))
     changes = map(set.symmetric_difference, samples.pair_sets(pairs), toggled)
-    got = flip(graphs, pairs, index, toggle)
+    got = flip(graphs, pairs, index, toggle[:, None])
     assert samples.edge_sets(got) == list(map(samples.flipped, samples.edge_sets(graphs[index]), changes))
     assert torch.equal(got.x, graphs[index].x)
 
 
 @samples.cpu_and_cuda
 def test_plain_flips_equal_the_kernels_edge_for_edge(where):
-    expected = flip(*edit("cpu"))
+    def flipped(device):
+        graphs, pairs, index, toggle = edit(device)
+        return flip(graphs, pairs, index, torch.stack([toggle, torch.full_like(toggle, -1)], dim=1))
+
+    expected = flipped("cpu")
     with kernels.disabled():
-        assert_close(flip(*edit(where)).tensors(), expected.tensors(), check_device=False)
+        assert_close(flipped(where).tensors(), expected.tensors(), check_device=False)
 
 
 def test_kept_edges_keep_their_features_and_new_ones_get_zeros(device):

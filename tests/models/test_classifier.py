@@ -9,6 +9,8 @@ from experiments.bench.stock_model import StockClassifier
 from tests import samples
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch, ragged
+from xsteal.graphs.edits import flip
+from xsteal.graphs.pairs import Pairs
 from xsteal.models import GraphClassifier, stack
 from xsteal.models.layers import Pass
 
@@ -71,6 +73,13 @@ def test_a_graph_gets_the_same_bits_alone_and_in_any_batch(arch):
 
 
 @every_arch
+def test_a_graph_gets_the_same_bits_right_after_its_near_twin(arch):
+    graphs, model = samples.random_graphs(6, nodes=(20, 30)), samples.model(arch, hidden=128).frozen()
+    twins = flip(graphs, Pairs.none(6, graphs.device), toggles=torch.tensor([[-1, 7, 7, 8]] * 6))
+    assert torch.equal(model(twins), torch.cat([model(graph) for graph in twins.split([1] * 24)]))
+
+
+@every_arch
 def test_initial_weights_are_drawn_as_pygs(arch):
     torch.manual_seed(0)
     ours, theirs = GraphClassifier(arch, 40, 128, 64).pyg_state_dict(), StockClassifier(arch, 40, 128, 64).state_dict()
@@ -96,7 +105,9 @@ def test_a_stack_sends_each_graph_through_its_member(arch, device):
 @pytest.mark.parametrize("rate", [0.2, 0.5])
 def test_dropout_drops_its_share_and_is_differentiated(arch, rate, device):
     graphs, layer = samples.random_graphs(200).to(device), samples.model(arch, hidden=64).to(device).layers[0]
-    whole, dropped, again = (layer(graphs.features, Pass(graphs, layer.aggregation), p, True) for p in (0.0, rate, rate))
+    whole, dropped, again = (
+        layer(graphs.features, Pass(graphs, layer.aggregation), p, True) for p in (0.0, rate, rate)
+    )
     kept = dropped > 0
     assert kept[whole > 0].float().mean().item() == pytest.approx(1 - rate, abs=0.02)
     assert (again > 0)[kept].float().mean().item() == pytest.approx(1 - rate, abs=0.02)

@@ -25,13 +25,13 @@ def estimate_sensitivity(
     """
     owner, pairs = candidates.graph(), pair_counts(graphs)
     sums = torch.zeros_like(owner)
-    sizes = graphs.node_counts + graphs.edge_counts + (2 * p_flip * pairs).long()
+    sizes = 2 * (graphs.node_counts + graphs.edge_counts + (2 * p_flip * pairs).long())
     for draws in _chunks(candidates.counts * samples, sizes, _CHUNK_SIZE[graphs.device.type]):
         candidate = draws // samples
         graph, pair = owner[candidate], candidates.numbers[candidate]
         noise = random_pairs(pairs[graph], derive(keys[graph], pair * samples + draws % samples), p_flip, skip=pair)
-        without = oracle.predict(flip(graphs, noise, graph)).differ_from(labels[graph])
-        with_flip = oracle.predict(flip(graphs, noise, graph, toggle=pair)).differ_from(labels[graph])
+        perturbed = flip(graphs, noise, graph, toggles=torch.stack([torch.full_like(pair, -1), pair], dim=1))
+        without, with_flip = oracle.predict(perturbed).differ_from(labels[graph].repeat_interleave(2)).view(-1, 2).T
         sums.index_add_(0, candidate, with_flip.long() - without.long())
     return sums / samples
 

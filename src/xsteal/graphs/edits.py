@@ -13,21 +13,23 @@ from xsteal.kernels import edits as fused
 from xsteal.randomness import derive, uniform
 
 
-def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggle: Tensor | None = None) -> GraphBatch:
+def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggles: Tensor | None = None) -> GraphBatch:
     """Copies of `graphs[index]`, the i-th with the i-th list of `pairs` flipped (Eq. 2).
 
     Flipping {u, v} removes both directions if either is there, and otherwise adds both, with edge features of zero.
-    `toggle[i]`, unless it is -1, joins the i-th list, or leaves it if it is already there.
+    With `toggles` [len(index), K], each graph gives K copies in a row. For the k-th, the pair `toggles[i, k]` joins the
+    list, or leaves it if it is there already; -1 changes nothing.
     """
     index = torch.arange(len(graphs), device=graphs.device) if index is None else index
-    toggle = torch.full_like(index, -1) if toggle is None else toggle
-    if not len(index) == len(pairs.counts) == len(toggle):
-        raise ValueError(f"{len(index)} graphs were given {len(pairs.counts)} lists and {len(toggle)} toggles.")
+    toggles = torch.full_like(index, -1)[:, None] if toggles is None else toggles
+    if not len(index) == len(pairs.counts) == len(toggles):
+        raise ValueError(f"{len(index)} graphs were given {len(pairs.counts)} lists and {len(toggles)} toggles.")
     check_size(graphs)
     if not kernels.apply_to(index) or graphs.edge_attr is not None:
-        return _flip(graphs[index], pairs, toggle)
-    arrays = (graphs.rows, graphs.edges, graphs.ptr, graphs.edge_ptr, index, pairs.numbers, pairs.counts, toggle)
-    node_counts = graphs.node_counts.index_select(0, index)
+        each = torch.arange(len(index), device=graphs.device).repeat_interleave(toggles.shape[1])
+        return _flip(graphs[index[each]], pairs.of(each), toggles.flatten())
+    arrays = (graphs.rows, graphs.edges, graphs.ptr, graphs.edge_ptr, index, pairs.numbers, pairs.counts, toggles)
+    node_counts = graphs.node_counts.index_select(0, index).repeat_interleave(toggles.shape[1])
     rows, edges, edge_counts = map(torch.from_numpy, fused.flip(*(array.contiguous().numpy() for array in arrays)))
     return GraphBatch(graphs.features, rows, edges, node_counts, edge_counts)
 

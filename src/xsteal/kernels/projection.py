@@ -24,18 +24,18 @@ from xsteal.kernels.simd import (
 
 
 @kernel
-def multiply(a: ndarray, b: ndarray, out: ndarray) -> None:
-    """out[: len(a)] = a @ b[: a.shape[1]], three rows at a time. The last tile repeats the last row.
+def multiply(a: ndarray, b: ndarray, out: ndarray, rows: ndarray) -> None:
+    """out[rows] = a[rows] @ b[: a.shape[1]], three rows at a time. The last tile repeats the last row.
 
     After a ReLU, half the columns are often zero in all three rows. Skipping those changes no sum.
     """
-    last, inner, one = len(a) - 1, a.shape[1], np.uint64(1)
+    last, inner, one = len(rows) - 1, a.shape[1], np.uint64(1)
     panel = b if b.shape[1] == LANES else matrix(inner, LANES)
     for j in range(0, out.shape[1], LANES):
         for k in range(inner if b.shape[1] > LANES else 0):  # Side by side, these columns fit the first cache.
             store(panel, k, 0, load(b, k, j))
-        for i0 in range(0, len(a), 3):
-            i1, i2 = min(i0 + 1, last), min(i0 + 2, last)
+        for tile in range(0, len(rows), 3):
+            i0, i1, i2 = rows[tile], rows[min(tile + 1, last)], rows[min(tile + 2, last)]
             s0 = s1 = s2 = zeros()
             for first in range(0, inner, LANES):
                 columns = ~np.uint64(0) >> np.uint64(64 - min(LANES, inner - first))
@@ -76,22 +76,57 @@ def _gather(table: ndarray, rows: ndarray) -> ndarray:
 
 
 @kernel
+def _copy_rows(table: ndarray, rows: ndarray, out: ndarray, places: ndarray) -> None:
+    for i in places:
+        for j in range(0, out.shape[1], LANES):
+            store(out, i, j, load(table, rows[i], j))
+
+
+@kernel
+def _repeats(x: ndarray, nodes: ndarray, member: ndarray) -> ndarray:
+    """For each row, the same node's row in the graph before if the two are equal, or else itself.
+
+    A search sends graphs that differ in one edge, and nodes far from that edge then need no product of their own.
+    """
+    first, start = np.arange(len(x)), 0
+    for graph in range(1, len(nodes)):
+        start += nodes[graph - 1]
+        if nodes[graph] == nodes[graph - 1] and member[graph] == member[graph - 1]:
+            for i in range(start, start + nodes[graph]):
+                differing = np.uint64(0)
+                for j in range(0, x.shape[1], LANES):
+                    differing |= nonzero_lanes(load(x, i, j) - load(x, i - nodes[graph], j))
+                first[i] -= nodes[graph] * (differing == 0)
+    return first
+
+
+@kernel
+def _those(source: ndarray, start: int, stop: int, repeated: bool) -> ndarray:
+    """The rows from `start` to `stop` that repeat another, or those that do not."""
+    rows, count = np.empty(stop - start, np.int64), 0
+    for i in range(start, stop):
+        rows[count] = i
+        count += (source[i] != i) == repeated
+    return rows[:count]
+
+
+@kernel
 def forward(x: ndarray, rows: ndarray, weight: ndarray, nodes: ndarray, member: ndarray) -> ndarray:
     """x @ weight[member] or, if there are `rows`, x[rows] @ weight[member]."""
     spans, width = _spans(nodes, member, len(weight)), weight.shape[2]
     out = matrix(spans[-1], width)
+    source = _repeats(x, nodes, member) if len(rows) == 0 else rows
     for m in range(len(weight)):
         start, stop = spans[m], spans[m + 1]
         if len(rows) == 0:
-            multiply(x[start:stop], weight[m], out[start:stop])
+            multiply(x, weight[m], out, _those(source, start, stop, repeated=False))
+            _copy_rows(out, source, out, _those(source, start, stop, repeated=True))
         elif len(x) > stop - start:
-            multiply(_gather(x, rows[start:stop]), weight[m], out[start:stop])
+            multiply(_gather(x, rows[start:stop]), weight[m], out[start:stop], np.arange(stop - start))
         else:
             table = matrix(len(x), width)
-            multiply(x, weight[m], table)
-            for i in range(start, stop):
-                for j in range(0, width, LANES):
-                    store(out, i, j, load(table, rows[i], j))
+            multiply(x, weight[m], table, np.arange(len(x)))
+            _copy_rows(table, rows, out, np.arange(start, stop))
     return out
 
 
@@ -112,7 +147,7 @@ def weight_gradient(
             for i in range(start, stop):
                 for j in range(0, width, LANES):
                     add_to(outputs, rows[i], j, load(grad, i, j))
-        multiply(inputs.T, outputs, grad_weight[m])
+        multiply(inputs.T, outputs, grad_weight[m], np.arange(x.shape[1]))
 
 
 @kernel
@@ -127,7 +162,7 @@ def input_gradient(grad: ndarray, weight: ndarray, inputs: int, nodes: ndarray, 
             for j in range(width):
                 for k in range(inputs):
                     store(transposed, j, k, load_one(own, k, j))
-            multiply(grad[start:stop], transposed, out[start:stop])
+            multiply(grad, transposed, out, np.arange(start, stop))
     return out
 
 
