@@ -35,6 +35,10 @@ def new_record(status: str, entries: Mapping[str, Any]) -> Record:
     return dict.fromkeys(ALWAYS) | {"format": FORMAT, "status": status, "warnings": []} | dict(entries)
 
 
+def settings_of(record: Record) -> dict[str, Any]:
+    return {name.removeprefix("config."): value for name, value in record.items() if name.startswith("config.")}
+
+
 def write_json(path: Path, value: Any) -> None:
     """Readers see the old file or the new, never a part."""
     partial = path.with_suffix(".partial")
@@ -53,4 +57,6 @@ def read_record(folder: Path) -> Record | None:
         raise InputError(f"{path} is not JSON ({error}). Delete it and run the job again.") from None
     if not isinstance(record, dict) or record.get("format") != FORMAT or not record.keys() >= set(ALWAYS):
         raise InputError(f"{path} is not a record of format {FORMAT}. Upgrade xsteal, or move the file away.")
+    if record["status"] not in ("ok", "failed"):
+        raise InputError(f"{path} has the status {record['status']!r}, not ok or failed. Run the job again.")
     return record

@@ -124,3 +124,28 @@ def test_inputs_of_the_wrong_shape_are_refused():
         samples.model()(graphs, edge_mask=torch.ones(3))
     with pytest.raises(InputError, match="multiple of 8"):
         GraphClassifier("gat", 7, 20, 2)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda graphs: {"edges": graphs.edges[::2]},
+        lambda graphs: {"edges": graphs.edge_index.T.int().contiguous()},
+        lambda graphs: {"edges": -graphs.edges},
+        lambda graphs: {"features": graphs.features[:2]},
+        lambda graphs: {"node_counts": graphs.node_counts + 1},
+    ],
+)
+def test_a_malformed_batch_never_reaches_a_kernel(damage):
+    graphs = samples.awkward_graphs()
+    graphs = replace(graphs, **damage(graphs))
+    with pytest.raises(ValueError, match="GraphBatch"):
+        samples.model()(graphs)
+    with pytest.raises(ValueError, match="GraphBatch"):
+        flip(graphs, Pairs.none(len(graphs), graphs.device))
+
+
+def test_the_kernels_refuse_float64():
+    graphs = samples.awkward_graphs()
+    with pytest.raises(TypeError, match="float32"):
+        samples.model()(replace(graphs, features=graphs.features.double()))

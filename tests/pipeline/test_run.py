@@ -98,3 +98,29 @@ def test_a_whole_run_on_cuda(xsteal, explainer):
     assert xsteal("device=cuda", "attack=hybrid_phase2", f"explainer={explainer}", tiny=False) == 0
     assert xsteal.record()["device"] == "cuda"
     assert xsteal.record()["fidelity"] > 0.8
+
+
+def test_a_loaded_victim_warns_of_idle_settings_and_of_an_unknown_split(xsteal):
+    xsteal("attack=shadow", "hydra.run.dir=first")
+    torch.save(torch.load("first/victim.pt", weights_only=True)["model_state_dict"], "bare.pt")
+    xsteal("attack=shadow", "victim.weights=first/victim.pt", "dataset.split_seed=1")
+    assert "dataset.split_seed, victim.epochs, victim.lr changed nothing" in xsteal.out
+    assert "Unknown split" not in xsteal.out
+    xsteal("attack=shadow", "victim.weights=bare.pt")
+    assert "Unknown split" in xsteal.out
+
+
+def test_paths_need_no_quotes_of_their_own(xsteal, monkeypatch):
+    monkeypatch.setenv("HOME", str(xsteal.folder / "home"))
+    assert xsteal("attack=shadow", "paths.cache=~/données (1)", "budget.queries=1e1") == 0
+    assert (xsteal.folder / "home/données (1)/victim").is_dir()
+    assert xsteal.record()["queries"] == 10
+
+
+def test_a_failure_to_write_keeps_the_earlier_files(xsteal, monkeypatch):
+    xsteal("attack=shadow")
+    before = {path.name: path.read_bytes() for path in (xsteal.folder / "run").glob("*.[cjp][st]*")}
+    monkeypatch.setattr(pd.DataFrame, "to_csv", lambda *_, **__: (xsteal.folder / "no/such").touch())
+    assert xsteal("attack=shadow", "victim.seed=1") == 1
+    assert "result.json" in before
+    assert before == {name: (xsteal.folder / "run" / name).read_bytes() for name in before}

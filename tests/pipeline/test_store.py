@@ -45,14 +45,17 @@ def test_an_attack_from_outside_runs_and_is_never_stale(xsteal, monkeypatch):
     (xsteal.folder / "mine/attack").mkdir(parents=True)
     (xsteal.folder / "mine/attack/first.yaml").write_text("_target_: my_attack.First\nskip: 1")
     (xsteal.folder / "my_attack.py").write_text(MY_ATTACK)
+    code = set()
     for count in (5, 8):
         (xsteal.folder / "helper.py").write_text(f"COUNT = {count}")
         process = xsteal.start("--config-dir=mine", "attack=first")
         assert process.wait() == 0, process.stdout.read()
         assert (xsteal.record()["attack"], xsteal.record()["queries"]) == ("first", count)
+        code.add(xsteal.record()["config.attack.code"])
+    assert len(code) == 2
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
 def test_a_run_killed_while_it_trains_fails_and_leaves_the_store_usable(xsteal, number):
     """The lock of the surrogate's stage appears once Lightning has trained the victim and is about to go again."""
     process = xsteal.start("-m", "name=killed", "surrogate.epochs=100000", "seed=0,1")
@@ -62,5 +65,6 @@ def test_a_run_killed_while_it_trains_fails_and_leaves_the_store_usable(xsteal, 
     process.send_signal(number)
     assert process.wait(timeout=20) in (128 + number, -number)
     assert not xsteal.records("killed")
+    assert ("2 of 2 jobs unfinished" in process.stdout.read()) == (number != signal.SIGKILL)
     assert xsteal() == 0
     assert xsteal.out.count("from the store") == 2

@@ -95,3 +95,8 @@ def test_job_folders_are_readable_and_distinct():
     assert job_name(["seed=2", "attack=hybrid", "dataset=aids", "paths.data=/x"]) == "aids-hybrid-seed2"
     assert job_name(["seed=2", "budget.queries=5"]) != job_name(["seed=2", "budget.queries=6"])
     assert "/" not in job_name(["dataset=../up"])
+
+
+def test_a_misspelt_name_leaves_nothing_in_the_plan(xsteal):
+    assert xsteal("-m", "name=typo", "attack=shadow,shadw") == 1
+    assert json.loads((xsteal.folder / "multirun/typo/plan.json").read_text()) == {}

@@ -18,7 +18,7 @@ class Hybrid(Boundary):
     def run(self, oracle: Oracle, shadow: GraphBatch, size: int | None, rng: Stream) -> LabelledSet:
         order, half = shuffled(shadow, rng.child("shadow")), None if size is None else size // 4 * 2
         # The cheap half goes first, since under a cap the search would leave it nothing.
-        cheap = int(min(len(shadow) if size is None else size - size // 4 * 2, oracle.remaining / 2))
+        cheap = int(min(len(shadow) if size is None else size - (half or 0), oracle.remaining / 2))
         before, plain = oracle.spent, ask(oracle, shadow, order[:cheap])
         pairs = super().run(oracle, shadow, half, rng)
         missing = None if size is None else size - len(plain) - len(pairs)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from scipy.special import betaincinv
 from torch import Tensor
 
 from xsteal.graphs import ragged
@@ -24,6 +23,8 @@ def fidelity(victim: Tensor, surrogate: Tensor) -> Fidelity | None:
     Each class gets an exact (Clopper-Pearson) interval, and their half-widths add in quadrature (MOVER). Unlike a
     normal or bootstrap interval, it keeps its width when a class is tiny or every graph agrees.
     """
+    from scipy.special import betaincinv  # A bad setting is told sooner without it.
+
     sizes, hits = victim.bincount(), victim[victim == surrogate].bincount(minlength=int(victim.max()) + 1)
     n, k = sizes[sizes > 0].cpu().numpy(), hits[sizes > 0].cpu().numpy()
     if len(n) < 2:

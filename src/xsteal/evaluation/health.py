@@ -51,7 +51,9 @@ def _about_models(figures: Mapping[str, Any]) -> Iterator[str]:
 
 def _about_training_set(figures: Mapping[str, Any]) -> Iterator[str]:
     size, wanted, pairs = figures["n_train"], figures["n_wanted"], figures["pairs_phase1"] + figures["pairs_phase2"]
-    if size == 0:
+    if wanted == 0:
+        yield "No training set: an attack in budget.match came back with nothing, so the matched size is 0."
+    elif size == 0:
         yield "No training set: the attack came back with nothing, so there is no surrogate and no fidelity."
     elif pairs < FEW_PAIRS and (pairs or figures.get("pairs_wanted")):
         yield f"Too few pairs: the surrogate saw only {pairs} boundary pairs."

@@ -10,6 +10,7 @@ from xsteal.graphs import ragged
 from xsteal.graphs.batch import GraphBatch
 from xsteal.graphs.pairs import Pairs, check_size, pair_counts, pair_ends, pair_number
 from xsteal.kernels import edits as fused
+from xsteal.kernels.checks import check_batch
 from xsteal.randomness import derive, uniform
 
 
@@ -22,12 +23,14 @@ def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggles:
     """
     index = torch.arange(len(graphs), device=graphs.device) if index is None else index
     toggles = torch.full_like(index, -1)[:, None] if toggles is None else toggles
-    if not len(index) == len(pairs.counts) == len(toggles):
-        raise ValueError(f"{len(index)} graphs were given {len(pairs.counts)} lists and {len(toggles)} toggles.")
+    if not len(index) == len(pairs.counts) == len(toggles) or len(pairs.numbers) != pairs.counts.sum():
+        raise ValueError(f"{len(index)} graphs need as many rows of toggles, and lists of pairs whose counts add up.")
     check_size(graphs)
     if not kernels.apply_to(index) or graphs.edge_attr is not None:
         each = torch.arange(len(index), device=graphs.device).repeat_interleave(toggles.shape[1])
         return _flip(graphs[index[each]], pairs.of(each), toggles.flatten())
+    structure = graphs.node_counts, graphs.edge_counts, graphs.edges, graphs.rows
+    check_batch(*(array.numpy() for array in structure), len(graphs.features))
     arrays = (graphs.rows, graphs.edges, graphs.ptr, graphs.edge_ptr, index, pairs.numbers, pairs.counts, toggles)
     node_counts = graphs.node_counts.index_select(0, index).repeat_interleave(toggles.shape[1])
     rows, edges, edge_counts = map(torch.from_numpy, fused.flip(*(array.contiguous().numpy() for array in arrays)))

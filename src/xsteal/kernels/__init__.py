@@ -3,9 +3,9 @@
 Each one sits beneath a plain torch form of the same operation, which defines it, runs on CUDA and is what the tests
 compare it with. Nothing here needs reading to understand or extend xsteal.
 
-Kernels take NumPy views of contiguous tensors and check no bounds. `nodes` and `edge_counts` hold each graph's size,
-`edges` is numbered within each graph, and `member` tells which of a stack's models each graph goes through. An empty
-array stands for an absent mask.
+Kernels take NumPy views of tensors, and check no bounds beyond `checks.py`. `nodes` and `edge_counts` hold each
+graph's size, `edges` is numbered within each graph, and `member` tells which of a stack's models each graph goes
+through. An empty array stands for an absent mask.
 """
 
 from collections.abc import Iterator

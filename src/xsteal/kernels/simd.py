@@ -5,7 +5,9 @@ In arithmetic, a number or a shorter vector is repeated to the length of the lon
 """
 
 import operator
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,7 +16,15 @@ from numba import njit, types
 from numba.core import cgutils, config
 from numba.extending import intrinsic, models, overload, register_model
 
-kernel = njit(cache=True, nogil=True, error_model="numpy")
+_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile on first use, and keep the result until any kernel is edited: Numba itself watches only one file."""
+    function.__qualname__ += f"_{_SOURCES:08x}"  # It names the cache's file.
+    return njit(cache=True, nogil=True, error_model="numpy")(function)
+
+
 inline = njit(inline="always", error_model="numpy")
 
 _features = binding.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES

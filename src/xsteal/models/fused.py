@@ -9,6 +9,7 @@ from torch import Tensor, from_numpy
 
 from xsteal.graphs import GraphBatch
 from xsteal.kernels import attention, averaging, messages, projection, readout
+from xsteal.kernels.checks import check_batch
 
 _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 
@@ -22,7 +23,9 @@ class Arrays:
         self.rows, self.nodes, edge_counts = graphs.rows.numpy(), graphs.node_counts.numpy(), graphs.edge_counts.numpy()
         self.member = np.zeros(len(self.nodes), np.int64) if member is None else member.numpy()
         self.kernel = attention if aggregation == messages.ATTENTION else averaging
-        links, shares = messages.sort(self.nodes, edge_counts, graphs.edges.numpy(), len(self.rows), aggregation)
+        edges = graphs.edges.numpy()
+        check_batch(self.nodes, edge_counts, edges, self.rows, graphs.features.shape[0])
+        links, shares = messages.sort(self.nodes, edge_counts, edges, len(self.rows), aggregation)
         mask = _NO_MASK if edge_mask is None else edge_mask.detach().contiguous().numpy()
         self.structure = self.nodes, edge_counts, self.member, links, shares, mask
 
@@ -45,6 +48,8 @@ class _Layer(torch.autograd.Function):
     ) -> Tensor:
         batch, is_table, width, dropout = call
         inputs, weights, rows = x.numpy(), weight.numpy(), batch.rows if is_table else _NO_ROWS
+        if inputs.dtype != np.float32 or weights.dtype != np.float32:
+            raise TypeError("The CPU kernels take float32 only. Use `with xsteal.kernels.disabled():`.")
         factors = None if node_mask is None else node_mask.contiguous().numpy()
         seed = int(torch.randint(2**32, (), device="cpu")) if dropout else 0
 

@@ -2,15 +2,21 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 
 import hydra
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
 
 from xsteal.pipeline.config import CONF
 from xsteal.pipeline.job import job
-from xsteal.pipeline.sweep import register_resolvers
+from xsteal.pipeline.sweep import Sweep, register_resolvers
+
+_PATH_SETTINGS = re.compile(r"paths\.\w+|victim\.weights|hydra\.(run|sweep)\.dir")
 
 
 def main() -> None:
@@ -29,4 +35,20 @@ def main() -> None:
 
 def run() -> None:
     register_resolvers()
-    hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(job)()
+    sys.argv[1:] = map(_quoted, sys.argv[1:])
+    try:
+        hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(job)()
+    finally:
+        if Sweep.under_way is not None:
+            Sweep.under_way.on_cut_short()
+
+
+def _quoted(argument: str) -> str:
+    """A path with characters that Hydra's grammar lacks, such as ~, é or brackets, in the quotes that it then needs."""
+    name, _, value = argument.partition("=")
+    if _PATH_SETTINGS.fullmatch(name):
+        try:
+            OverridesParser.create().parse_overrides([argument])
+        except HydraException:
+            return f"{name}={QuotedString(str(Path(value).expanduser()), Quote.single).with_quotes()}"
+    return argument

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
-from pydantic import Field, PositiveInt, ValidationError
+from pydantic import Field, ValidationError
 
 from xsteal.errors import InputError
 from xsteal.settings import Seed, Settings
@@ -30,10 +30,14 @@ class Rival(Settings):
 
 class Budget(Settings):
     samples: Samples | None
-    queries: PositiveInt | None
+    queries: Annotated[int, Field(gt=0, strict=False)] | None  # so that 1e4 will do
     balance_classes: bool
     match: dict[str, Rival]
     trajectory: list[Samples]
+
+    def model_post_init(self, _: object) -> None:
+        if self.samples is not None and any(samples > self.samples for samples in self.trajectory):
+            raise InputError(f"trajectory goes up to {max(self.trajectory)}, beyond samples={self.samples}.")
 
 
 class Paths(Settings):

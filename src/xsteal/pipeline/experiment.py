@@ -2,7 +2,7 @@
 
 import math
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -50,10 +50,12 @@ class Experiment:
     method: Method
     rivals: list[Method]  # whose smallest yield sets the training set's size
     surrogate: Recipe
+    typed: frozenset[str]  # the settings that the user named
 
     @staticmethod
-    def build(config: Config, family_is_chosen: bool = False) -> "Experiment":
-        """Unless `family_is_chosen`, a victim's file decides its family."""
+    def build(config: Config, overrides: Sequence[str]) -> "Experiment":
+        """A victim's file decides its family, unless the `overrides` name one."""
+        typed = frozenset(override.lstrip("+").partition("=")[0] for override in overrides)
         device, source = _device(config.device), _part("dataset", config.dataset, Source)
         victim = checked("victim", VictimPlan, config.victim)
         if victim.grid_search:
@@ -62,9 +64,11 @@ class Experiment:
         rivals = [_method(f"budget.match.{name}.", it.attack, it.explainer) for name, it in config.budget.match.items()]
 
         path = _weights(victim, config.paths.victims, source.name)
+        if path is not None and victim.grid_search:
+            raise InputError(f"victim.grid_search trains victims, but {path} would be loaded. Unset one of the two.")
         ready = None if path is None else load_model(path)
         arch = victim.arch if ready is None else ready.model.arch
-        if arch != victim.arch and (family_is_chosen or victim.weights is None):
+        if arch != victim.arch and ("victim" in typed or victim.weights is None):
             raise InputError(f"{path} holds a {arch}, but victim={victim.arch}. Set victim={arch}.")
         surrogate = checked("surrogate", Recipe, config.surrogate | {"arch": config.surrogate.get("arch") or arch})
 
@@ -72,14 +76,18 @@ class Experiment:
         if ready is not None:
             _check_fit(ready, dataset, f"{path} does not fit {source.name}")
         dataset = replace(dataset, graphs=dataset.graphs.to(device), labels=dataset.labels.to(device))
-        return Experiment(config, device, source, dataset, victim, ready, method, rivals, surrogate)
+        return Experiment(config, device, source, dataset, victim, ready, method, rivals, surrogate, typed)
+
+
+def share_of(samples: float, shadow_graphs: int) -> int:
+    """⌊samples × shadow graphs⌋, where 0.35 × 20 is 7 and not 6.999."""
+    return math.floor(round(samples * shadow_graphs, 6))
 
 
 def training_size(samples: float, shadow_graphs: int) -> int:
-    """⌊samples × shadow graphs⌋, where 0.35 × 20 is 7 and not 6.999."""
-    size = math.floor(round(samples * shadow_graphs, 6))
-    if size < 1:
-        raise InputError(f"A share of {samples} of {shadow_graphs} shadow graphs is no graph. Raise the budget.")
+    size = share_of(samples, shadow_graphs)
+    if size < 2:
+        raise InputError(f"A share of {samples} of {shadow_graphs} shadow graphs is under two. Raise the budget.")
     return size
 
 

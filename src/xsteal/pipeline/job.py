@@ -38,13 +38,13 @@ def job(composed: DictConfig) -> None:
 def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -> Record | None:
     """The new record, or None if a sweep has one for this very job already."""
     from xsteal.pipeline.experiment import Experiment  # Only now, so that `--help` need not wait for torch,
+    from xsteal.pipeline.run import provenance, run
 
-    experiment = Experiment.build(config, any(it.startswith("victim=") for it in hydra.overrides.task))
+    experiment = Experiment.build(config, hydra.overrides.task)
+    identity = identity | provenance(experiment)
 
     from xsteal.pipeline.outputs import write_outputs  # nor a bad setting for pandas.
-    from xsteal.pipeline.run import fingerprint, run
 
-    identity = identity | {"fingerprint": fingerprint(experiment)}
     earlier = _finished(folder)
     if hydra.mode == RunMode.MULTIRUN and earlier is not None and earlier.get("fingerprint") == identity["fingerprint"]:
         print(f"{folder.name}: finished before, skipped")
@@ -108,5 +108,5 @@ def _track(config: Config, result: Record, folder: Path, sweep: Path | None) -> 
     group = sweep.name if sweep else config.name and str(config.name)
     try:
         log_run(folder, result, sweep or folder, group=group, **dict(config.wandb))
-    except Error as error:
+    except (Error, OSError) as error:
         print(f"Warning: the run was not logged to W&B: {error}", file=sys.stderr)

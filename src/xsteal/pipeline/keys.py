@@ -19,6 +19,7 @@ from xsteal.graphs import GraphBatch
 from xsteal.models import GraphClassifier
 
 _PACKAGE = Path(__file__).parents[1]
+_SOURCES = {path.relative_to(_PACKAGE): path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))}  # as imported
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -39,20 +40,23 @@ def _describe(value: Any) -> Any:
     if isinstance(value, GraphClassifier):
         return value.pyg_state_dict()
     if isinstance(value, BaseModel):
-        return type(value).__qualname__, dict(value), _outside_source(type(value))
+        return type(value).__qualname__, dict(value), outside_source(type(value))
     return repr(value)
 
 
 @cache
 def source(*packages: str) -> str:
     """A hash of these packages of xsteal, and of the modules at its top, which all of them use."""
-    files = [*_PACKAGE.glob("*.py"), _PACKAGE / "pipeline" / "stages.py"]
-    files += [path for package in packages for path in (_PACKAGE / package).rglob("*.py")]
-    return _hash(b"\0".join(path.read_bytes() for path in sorted(files)))
+    used = [
+        text
+        for path, text in _SOURCES.items()
+        if len(path.parts) == 1 or path.parts[0] in packages or path.parts == ("pipeline", "stages.py")
+    ]
+    return _hash(b"\0".join(used))
 
 
 @cache  # Python reads a module once, so an edit made later in the process's life has not been run.
-def _outside_source(cls: type[BaseModel]) -> str:
+def outside_source(cls: type[BaseModel]) -> str:
     """A hash of the files outside xsteal that define a class, and of the user's own files that those import."""
     files: dict[str, bytes] = {}
     waiting = [base.__module__ for base in takewhile(lambda base: base is not BaseModel, cls.__mro__)]

@@ -1,6 +1,7 @@
 """What a finished run leaves in its folder."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import torch
@@ -14,9 +15,16 @@ from xsteal.report.pairs import draw_pairs
 
 
 def write_outputs(folder: Path, result: Record, outcome: Outcome) -> None:
-    """The record goes last, so that the files beside one are always its own."""
-    for name in (record.RESULT, record.SURROGATE, record.TRAJECTORY, record.PICTURE):
-        (folder / name).unlink(missing_ok=True)
+    """An earlier run's files stay until all new ones are written, and the files beside a record are always its own."""
+    with TemporaryDirectory(prefix=".writing-", dir=folder) as temporary:
+        _write(Path(temporary), result, outcome)
+        for name in (record.RESULT, record.SURROGATE, record.TRAJECTORY, record.PICTURE):
+            (folder / name).unlink(missing_ok=True)
+        for path in sorted(Path(temporary).iterdir(), key=lambda path: path.name == record.RESULT):
+            path.replace(folder / path.name)
+
+
+def _write(folder: Path, result: Record, outcome: Outcome) -> None:
     save_model(folder / record.VICTIM, outcome.victim.model, outcome.split)
     if outcome.surrogate is not None:
         save_model(folder / record.SURROGATE, outcome.surrogate.model, outcome.split)

@@ -10,8 +10,8 @@ from typing import Any
 from xsteal.attacks import LabelledSet
 from xsteal.data import Split
 from xsteal.evaluation import Judge, warnings_for
-from xsteal.pipeline.experiment import Experiment, training_size
-from xsteal.pipeline.keys import digest, source
+from xsteal.pipeline.experiment import Experiment, share_of, training_size
+from xsteal.pipeline.keys import digest, outside_source, source
 from xsteal.pipeline.stages import RUNNING, Model, Stages
 from xsteal.pipeline.store import Store
 
@@ -31,7 +31,7 @@ def run(experiment: Experiment) -> Outcome:
     budget, method, figures = experiment.config.budget, experiment.method, dict[str, Any]()
     stages = Stages(experiment, Store(Path(experiment.config.paths.cache).expanduser(), experiment.device))
     size = None if budget.samples is None else training_size(budget.samples, len(stages.shadow))
-    smaller = [training_size(samples, len(stages.shadow)) for samples in budget.trajectory]
+    smaller = [share_of(samples, len(stages.shadow)) for samples in budget.trajectory]
     for each in (method, *experiment.rivals):
         each.attack.check(stages.shadow)
 
@@ -49,7 +49,7 @@ def run(experiment: Experiment) -> Outcome:
     figures |= _about_victim(experiment, victim) | judge.victim_figures() | _about_attack(labelled, size)
     figures |= judge.surrogate_figures(None if surrogate is None else surrogate.model)
     figures["inherited_agreement"] = judge.inherited_agreement(labelled)
-    figures["warnings"] = warnings_for(figures) + _missing_victim(experiment)
+    figures["warnings"] = [*warnings_for(figures), *_victim_warnings(experiment)]
     trajectory = [
         {"n_train": count, "queries": _cost(sets[count])} | judge.surrogate_figures(fitted.model)
         for count, fitted in surrogates.items()
@@ -58,11 +58,15 @@ def run(experiment: Experiment) -> Outcome:
     return Outcome(figures, stages.split, victim, labelled, surrogate, trajectory, stages.store.made)
 
 
-def fingerprint(experiment: Experiment) -> str:
-    """It changes with anything that could change the run's record."""
-    ready = experiment.ready and (experiment.ready.model, experiment.ready.split and vars(experiment.ready.split))
-    parts = vars(experiment.dataset), ready, experiment.method, experiment.rivals, experiment.device.type
-    return digest(source(*RUNNING), experiment.config.flat(), *parts)
+def provenance(experiment: Experiment) -> dict[str, str]:
+    """Hashes of the code, which count as settings, and a fingerprint of all that could change the run's record."""
+    method, ready = experiment.method, experiment.ready
+    code = {"config.code": source(*RUNNING)[:8], "config.attack.code": outside_source(type(method.attack))[:8]}
+    if method.explainer is not None:
+        code["config.explainer.code"] = outside_source(type(method.explainer))[:8]
+    victim = ready and (ready.model, ready.split and vars(ready.split))
+    inputs = vars(experiment.dataset), victim, method, experiment.rivals, experiment.device.type
+    return code | {"fingerprint": digest(code, experiment.config.flat(), *inputs)}
 
 
 @contextmanager
@@ -101,8 +105,17 @@ def _cost(head: LabelledSet) -> int:
     return int(max(int(head.queries.max()), head.stats.get("queries_phase1", 0)))
 
 
-def _missing_victim(experiment: Experiment) -> list[str]:
-    if experiment.config.paths.victims is None or experiment.ready is not None:
-        return []
-    file = f"{experiment.victim.arch}/{experiment.source.name}.pt"
-    return [f"No ready victim: paths.victims lacks {file}, so one was trained."]
+def _victim_warnings(experiment: Experiment) -> Iterator[str]:
+    ready = experiment.ready
+    if ready is None:
+        if experiment.config.paths.victims is not None:
+            file = f"{experiment.victim.arch}/{experiment.source.name}.pt"
+            yield f"No ready victim: paths.victims lacks {file}, so one was trained."
+        return
+    unused = [name for name in experiment.typed if name.startswith("victim.") and name != "victim.weights"]
+    if ready.split is None:
+        yield "Unknown split: the victim's file lists none, so it may have been trained on test or shadow graphs."
+    elif "dataset.split_seed" in experiment.typed:
+        unused.append("dataset.split_seed")
+    if unused:
+        yield f"Unused settings: the victim was loaded, so {', '.join(sorted(unused))} changed nothing."

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from xsteal import data
 from xsteal.attacks import LabelledSet
+from xsteal.errors import InputError
 from xsteal.evaluation import explanation_figures
 from xsteal.explainers import Explainer
 from xsteal.graphs import GraphBatch
@@ -75,6 +76,8 @@ class Stages:
         def make() -> Entry:
             service = BlackBox(victim, explainer, cap, Stream(seed).child("service"))
             labelled = method.attack.run(service, self.shadow, size, Stream(seed).child("attack")).head(size)
+            if ((labelled.labels < 0) | (labelled.labels >= victim.num_classes)).any():
+                raise InputError("The attack returned a label that is no class. Leave refused queries (label -1) out.")
             counts = {"queries": service.ledger.queries, "explanations": service.ledger.explanations}
             return Entry(labelled.tensors(), {**labelled.stats, **counts})
 

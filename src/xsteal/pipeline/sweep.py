@@ -3,11 +3,12 @@
 import hashlib
 import json
 import re
+import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from filelock import FileLock
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -15,7 +16,9 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from xsteal import record
-from xsteal.pipeline.config import is_incidental
+from xsteal.pipeline.config import INCIDENTAL, is_incidental
+
+Plan = dict[str, dict[str, str]]
 
 _SPELT_OUT = ("dataset", "victim", "explainer", "attack", "seed")
 
@@ -51,22 +54,50 @@ def register_resolvers() -> None:
 class Sweep(Callback):
     """Writes down which jobs a sweep should have, and ends it with a list of those that failed."""
 
+    under_way: ClassVar["Sweep | None"] = None
+
     def on_multirun_start(self, config: DictConfig, **_: Any) -> None:
-        self.folder, self.jobs = Path(config.hydra.sweep.dir), {job_name(job): job for job in _jobs(config)}
+        jobs = _jobs(config)
+        self.folder, self.jobs = Path(config.hydra.sweep.dir), {job_name(job): job for job in jobs}
+        if len(self.jobs) < len(jobs):
+            sys.exit(
+                f"Error: two jobs would share a folder. Repeat no value, and sweep none of {', '.join(INCIDENTAL)}."
+            )
         self.folder.mkdir(parents=True, exist_ok=True)
-        path = self.folder / record.PLAN
-        with FileLock(path.with_suffix(".lock")):
-            earlier = json.loads(path.read_bytes()) if path.exists() else {}
-            record.write_json(path, earlier | {name: _defining(job) for name, job in self.jobs.items()})
+        self.earlier = self._change_plan(lambda plan: plan | {name: _defining(job) for name, job in self.jobs.items()})
         for name in self.jobs:
             (self.folder / name / record.FAILURE).unlink(missing_ok=True)
+        Sweep.under_way = self
 
     def on_multirun_end(self, config: DictConfig, **_: Any) -> None:
+        Sweep.under_way = None
         failures = {name: reason for name in self.jobs if (reason := _failure(self.folder / name))}
-        print(f"{len(self.jobs) - len(failures)} of {len(self.jobs)} jobs finished. Next: xsteal-report {self.folder}")
+        report = f"xsteal-report {shlex.quote(str(self.folder))}"
+        print(f"{len(self.jobs) - len(failures)} of {len(self.jobs)} jobs finished. Next: {report}")
         if failures:
             lines = [f"  {name}: {reason}" for name, reason in failures.items()]
             sys.exit("\n".join([f"{len(failures)} failed:", *lines]))
+
+    def on_cut_short(self) -> None:
+        """Hydra has no such hook. It is called after a signal, a worker's death or a misspelt name."""
+        Sweep.under_way, new = None, self.jobs.keys() - self.earlier.keys()
+        if not any((self.folder / name).exists() for name in new):  # They never began, so they are not missing.
+            self._change_plan(lambda plan: {name: job for name, job in plan.items() if name not in new})
+        if any((self.folder / name).exists() for name in self.jobs):
+            left = sum(bool(_failure(self.folder / name)) for name in self.jobs)
+            print(
+                f"The sweep stopped with {left} of {len(self.jobs)} jobs unfinished. "
+                "The same command goes on from here. If a worker ran out of memory, run fewer at a time.",
+                file=sys.stderr,
+            )
+
+    def _change_plan(self, change: Callable[[Plan], Plan]) -> Plan:
+        """Returns the plan as it was."""
+        path = self.folder / record.PLAN
+        with FileLock(path.with_suffix(".lock")):
+            plan = json.loads(path.read_bytes()) if path.exists() else {}
+            record.write_json(path, change(plan))
+        return plan
 
 
 def _jobs(config: DictConfig) -> list[list[str]]:

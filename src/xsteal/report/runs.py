@@ -48,8 +48,9 @@ class Run:
     @cached_property
     def settings(self) -> dict[str, str]:
         """All that defines the run but its seed and its four names, as text."""
-        config = {name[7:]: _text(value) for name, value in self.record.items() if name.startswith("config.")}
-        config.pop("seed", None)
+        config = {name: _text(value) for name, value in record.settings_of(self.record).items()}
+        for name in ("seed", "paths.victims", "victim.weights"):  # `victim_digest` tells victims apart.
+            config.pop(name, None)
         if config.get("attack.balance_classes") == config.get("budget.balance_classes"):
             config.pop("attack.balance_classes", None)  # It only echoes the budget's.
         if rivals := {name: config.pop(name) for name in sorted(config) if name.startswith("budget.match.")}:

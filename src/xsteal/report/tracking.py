@@ -53,7 +53,7 @@ def open_run(folder: Path, mode: str, **options: Any) -> Iterator[wandb.Run]:
 def log_run(folder: Path, result: Record, home: Path, mode: str, upload: bool, **options: Any) -> None:
     """Log the run in `folder` under `home`. Online, graphs and weights are sent only with `upload`."""
     config = {name: result[name] for name in NAMES}
-    config |= {name[7:].replace(".", "/"): value for name, value in result.items() if name.startswith("config.")}
+    config |= {name.replace(".", "/"): value for name, value in record.settings_of(result).items()}
     name = "{dataset}-{victim}-{explainer}-{attack}-seed{seed}".format(**result)
     name += f"-{cap}queries" if (cap := config.get("budget/queries")) else ""
     figures = {name: value for name, value in result.items() if _is_metric(name, value)}
@@ -77,7 +77,7 @@ def log_run(folder: Path, result: Record, home: Path, mode: str, upload: bool, *
 
 
 def _is_metric(name: str, value: Any) -> bool:
-    return value is not None and name not in NAMES and not name.startswith("config.") and name != "overrides"
+    return value is not None and name not in NAMES and not name.startswith("config.")
 
 
 def _history(folder: Path) -> Sequence[dict[str, float]]:

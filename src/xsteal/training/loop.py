@@ -66,6 +66,8 @@ def train(module: Classification, feed: Feed) -> None:
             trainer.fit(module, feed)
         except SIGTERMException:  # Lightning would exit with status 0.
             raise SystemExit(128 + signal.SIGTERM) from None
+        except SystemExit as exit:  # It turns Ctrl-C into status 1.
+            raise exit.__context__ if isinstance(exit.__context__, KeyboardInterrupt) else exit from None
 
 
 @contextmanager

@@ -9,7 +9,7 @@ import pandas as pd
 from xsteal.report.cells import differing_settings
 from xsteal.report.runs import NAMES, Run, grouped
 
-_LEFT_OUT = ("format", "fingerprint", "overrides")
+_LEFT_OUT = ("format", "fingerprint")
 _FORMULA_SIGNS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
