@@ -7,6 +7,7 @@ from experiments.bench.stock_model import StockClassifier
 from tests import samples
 from xsteal import kernels
 from xsteal.data import split
+from xsteal.explainers import pg
 from xsteal.explainers.base import above_median
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.oracle import Masks
@@ -103,3 +104,15 @@ def test_pgexplainer_finds_the_planted_motif_better_than_chance():
     graphs = dataset.graphs[positive]
     planted = dataset.true_nodes[dataset.graphs.nodes_of(positive)][graphs.edge_index].all(0).float()
     assert planted[masks(learnt("pg", victim, train), victim, graphs).edges].mean() > 1.25 * planted.mean()
+
+
+def test_the_edge_scoring_kernel_equals_its_plain_form():
+    graphs, network = samples.awkward_graphs(), pg.initial_network(samples.FEATURES, Stream(0), torch.device("cpu"))
+
+    def scores_and_gradients():
+        scores = pg.edge_scores(network, graphs.x, graphs)
+        return scores, torch.autograd.grad(scores.sin().sum(), list(network.values()))
+
+    fast = scores_and_gradients()
+    with kernels.disabled():
+        torch.testing.assert_close(fast, scores_and_gradients(), atol=1e-4, rtol=1e-4)

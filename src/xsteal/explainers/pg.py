@@ -7,9 +7,10 @@ import torch.nn.functional as F
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
+from xsteal import kernels
 from xsteal.explainers.base import Explainer, above_median
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.models import GraphClassifier
+from xsteal.models import GraphClassifier, fused
 from xsteal.oracle import Masks
 from xsteal.progress import progress
 from xsteal.randomness import Stream, uniform
@@ -71,21 +72,23 @@ def initial_network(inputs: int, rng: Stream, device: torch.device) -> dict[str,
         bits = rng.child(name).bits(torch.arange(torch.Size(shape).numel(), device=device))
         return ((2 * uniform(bits) - 1) * fan_in**-0.5).float().view(shape).clone().requires_grad_()
 
-    shapes = {"first": (inputs, inputs, _WIDTH), "bias": (inputs, _WIDTH), "second": (_WIDTH, _WIDTH)}
+    shapes = {"first": (inputs, inputs, _WIDTH), "bias": (inputs, _WIDTH), "second": (_WIDTH, 1, _WIDTH)}
     return {name: draw(name, *shape) for name, shape in shapes.items()}
 
 
 def edge_scores(network: Mapping[str, Tensor], embeddings: Tensor, graphs: GraphBatch) -> Tensor:
     """[E] a two-layer perceptron on the sum of each edge's ends, so that both directions score the same."""
     hidden = torch.addmm(network["bias"], embeddings, network["first"])
+    if kernels.apply_to(hidden):
+        return fused.score_edges(hidden, network["second"], graphs.edge_index)
     source, target = graphs.edge_index
-    return (hidden.index_select(0, source).add_(hidden.index_select(0, target)).relu_() * network["second"]).sum(1)
+    return ((hidden[source] + hidden[target]).relu() * network["second"]).sum(1)
 
 
 def relaxed_mask(scores: Tensor, graphs: GraphBatch, noise: Tensor, temperature: float) -> Tensor:
     """[E] a draw from the concrete distribution, given uniform `noise`, around scores centred in each graph."""
     means = ragged.totals(scores, graphs.edge_batch, len(graphs)) / graphs.edge_counts.clamp(min=1)
-    return ((scores - means[graphs.edge_batch] + (0.98 * noise + 0.01).logit()) / temperature).sigmoid()
+    return ((scores - means.index_select(0, graphs.edge_batch) + (0.98 * noise + 0.01).logit()) / temperature).sigmoid()
 
 
 def _standardised(scaling: Mapping[str, Tensor], embeddings: Tensor) -> Tensor:

@@ -92,7 +92,11 @@ class GraphClassifier(nn.Module):
 
     def chunks(self, graphs: GraphBatch, for_gradients: bool = False) -> list[GraphBatch]:
         """Pieces whose activations fit a CPU's cache, or are large enough to fill a GPU."""
-        nodes = (2**18 if graphs.device.type == "cpu" else 2**25) // self.width // (4 if for_gradients else 1)
+        nodes = (
+            (2**18 if graphs.device.type == "cpu" else 2**25)
+            // self.layers[0].weight.shape[2]
+            // (4 if for_gradients else 1)
+        )
         return graphs.split(ragged.chunk_sizes(graphs.node_counts, nodes)) if graphs.num_nodes > nodes else [graphs]
 
     def _layout(self) -> dict[str, tuple[Tensor, Tensor, float]]:

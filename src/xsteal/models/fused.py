@@ -1,4 +1,4 @@
-"""A whole layer, and the readout, as one autograd operation each over the CPU kernels."""
+"""A whole layer, the readout and a score for each edge, as one autograd operation each over the CPU kernels."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, from_numpy
 
 from xsteal.graphs import GraphBatch
-from xsteal.kernels import attention, averaging, messages, projection, readout
+from xsteal.kernels import attention, averaging, edge_scores, messages, projection, readout
 from xsteal.kernels.checks import check_batch
 
 _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
@@ -101,5 +101,17 @@ class _Readout(torch.autograd.Function):
         return from_numpy(grad_h), from_numpy(grad_weight), None
 
 
+class _EdgeScores(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, hidden: Tensor, weight: Tensor, edge_index: Tensor) -> Tensor:
+        ctx.state = hidden.numpy(), weight.numpy(), edge_index.numpy()
+        return from_numpy(edge_scores.forward(*ctx.state))
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        return *map(from_numpy, edge_scores.backward(_incoming(grad), *ctx.state)), None
+
+
+score_edges: Callable[..., Tensor] = _EdgeScores.apply
 layer: Callable[..., Tensor] = _Layer.apply
 pool_and_classify: Callable[..., Tensor] = _Readout.apply
