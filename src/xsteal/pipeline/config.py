@@ -12,8 +12,10 @@ from pydantic import Field, ValidationError
 from xsteal.errors import InputError
 from xsteal.settings import Seed, Settings
 
-_PACKAGE = Path(__file__).parents[1]
-CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1] / "conf"  # installed, or a checkout
+PACKAGE = Path(__file__).parents[1]
+CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] / "conf"  # installed, or a checkout
+# Read at the start, so that an edit made during a run is not taken for the code that ran.
+SOURCES = {path.relative_to(PACKAGE): path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))}
 
 GROUPS = ("dataset", "victim", "explainer", "attack", "surrogate", "defense")
 INCIDENTAL = ("name", "device", "paths.data", "paths.cache", "wandb")  # They say where a run happens, not what it is.

@@ -37,14 +37,15 @@ def job(composed: DictConfig) -> None:
 
 def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -> Record | None:
     """The new record, or None if a sweep has one for this very job already."""
-    from xsteal.pipeline.experiment import Experiment  # Only now, so that `--help` need not wait for torch,
-    from xsteal.pipeline.run import provenance, run
+    # Imported only now, so that `--help` need not wait for torch, nor a bad setting for the rest.
+    from xsteal.pipeline.experiment import Experiment
 
     experiment = Experiment.build(config, hydra.overrides.task)
+
+    from xsteal.pipeline.outputs import write_outputs
+    from xsteal.pipeline.run import provenance, run
+
     identity = identity | provenance(experiment)
-
-    from xsteal.pipeline.outputs import write_outputs  # nor a bad setting for pandas.
-
     earlier = _finished(folder)
     if hydra.mode == RunMode.MULTIRUN and earlier is not None and earlier.get("fingerprint") == identity["fingerprint"]:
         print(f"{folder.name}: finished before, skipped")

@@ -17,9 +17,8 @@ from torch import Tensor
 
 from xsteal.graphs import GraphBatch
 from xsteal.models import GraphClassifier
+from xsteal.pipeline.config import PACKAGE, SOURCES
 
-_PACKAGE = Path(__file__).parents[1]
-_SOURCES = {path.relative_to(_PACKAGE): path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py"))}  # as imported
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -49,7 +48,7 @@ def source(*packages: str) -> str:
     """A hash of these packages of xsteal, and of the modules at its top, which all of them use."""
     used = [
         text
-        for path, text in _SOURCES.items()
+        for path, text in SOURCES.items()
         if len(path.parts) == 1 or path.parts[0] in packages or path.parts == ("pipeline", "stages.py")
     ]
     return _hash(b"\0".join(used))
@@ -81,10 +80,6 @@ def _users_module(name: str, packages: set[str]) -> ModuleSpec | None:
         spec = find_spec(name)
     except (ImportError, ValueError):  # `from module import name` offers names that are no modules.
         return None
-    if (
-        spec is None
-        or not str(spec.origin).endswith(".py")
-        or (path := Path(str(spec.origin))).is_relative_to(_PACKAGE)
-    ):
+    if spec is None or not str(spec.origin).endswith(".py") or (path := Path(str(spec.origin))).is_relative_to(PACKAGE):
         return None
     return spec if name.partition(".")[0] in packages or not any(map(path.is_relative_to, _LIBRARIES)) else None
