@@ -95,7 +95,7 @@ class GraphClassifier(nn.Module):
         nodes = (
             (2**18 if graphs.device.type == "cpu" else 2**25)
             // self.layers[0].weight.shape[2]
-            // (4 if for_gradients else 1)
+            // (2 if for_gradients else 1)
         )
         return graphs.split(ragged.chunk_sizes(graphs.node_counts, nodes)) if graphs.num_nodes > nodes else [graphs]
 
