@@ -5,6 +5,9 @@ PYTHON ?= python3
 DATA ?= data
 BIN := .venv/bin
 BENCH_PATHS = --data "$(DATA)" $(if $(VICTIMS),--victims "$(VICTIMS)")
+# A tiny run, so that set-up compiles the CPU kernels and the first real run does not.
+WARM_UP = dataset.graphs=50 victim.epochs=1 surrogate.epochs=1 attack=hybrid_phase2 budget.queries=500 \
+  device=cpu wandb.mode=disabled paths.cache=.venv/warm-up hydra.run.dir=.venv/warm-up
 export WANDB_MODE ?= offline
 export WANDB_ERROR_REPORTING ?= false
 
@@ -42,4 +45,5 @@ setup: .venv/installed
 	  $(BIN)/pip install --quiet --no-deps --retries 1 --index-url https://download.pytorch.org/whl/cpu "torch>=2.11" || true; \
 	fi
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/xsteal-run $(WARM_UP) >/dev/null
 	touch $@
