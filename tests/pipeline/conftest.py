@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,11 @@ class Runner:
         """As a process of its own."""
         program = Path(sys.executable).with_name("xsteal-run")
         return subprocess.Popen(
-            [program, *self.arguments(overrides)], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            [program, *self.arguments(overrides)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # A background shell ignores it.
+            text=True,
         )
 
     def record(self, folder="run"):

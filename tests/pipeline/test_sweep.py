@@ -100,3 +100,12 @@ def test_job_folders_are_readable_and_distinct():
 def test_a_misspelt_name_leaves_nothing_in_the_plan(xsteal):
     assert xsteal("-m", "name=typo", "attack=shadow,shadw") == 1
     assert json.loads((xsteal.folder / "multirun/typo/plan.json").read_text()) == {}
+
+
+def test_a_signal_wrapped_by_numba_still_ends_the_sweep(xsteal, monkeypatch):
+    def interrupted(_):
+        raise SystemError("returned a result with an exception set") from SystemExit(143)
+
+    monkeypatch.setattr("xsteal.pipeline.run.run", interrupted)
+    assert xsteal("-m", "name=stopped", "seed=0,1") == 143
+    assert not xsteal.records("stopped")

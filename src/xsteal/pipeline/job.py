@@ -28,6 +28,7 @@ def job(composed: DictConfig) -> None:
         identity |= {f"config.{name}": value for name, value in config.flat().items()}
         result = _attempt(config, hydra, identity, folder)
     except Exception as error:
+        _reraise_signal(error)
         result = _record_failure(error, identity, folder)
         if not in_sweep:
             sys.exit(2 if isinstance(error, InputError) else 1)
@@ -56,6 +57,14 @@ def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -
     (folder / record.FAILURE).unlink(missing_ok=True)
     print(summary(result, outcome.computed, folder), flush=True)
     return result
+
+
+def _reraise_signal(error: BaseException | None) -> None:
+    """A signal that arrives as a Numba kernel returns comes out as the cause of a SystemError. It is no failure."""
+    while error is not None:
+        if isinstance(error, SystemExit | KeyboardInterrupt):
+            raise error from None
+        error = error.__cause__
 
 
 def _identity(composed: DictConfig, hydra: HydraConf) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def panels(titles: Sequence[object], height: float, x: str, y: str = "", **share
 
 def add_legend(figure: Figure, keys: Mapping[Any, Mapping[str, Any]]) -> None:
     handles, labels = [Line2D([], [], **look) for look in keys.values()], list(map(str, keys))
-    inches = sorted((0.6 + 0.065 * len(label) for label in labels), reverse=True)
+    inches = sorted((0.7 + 0.07 * len(label) for label in labels), reverse=True)
     across = sum(width <= figure.get_figwidth() for width in accumulate(inches[:_ACROSS]))
     figure.legend(handles, labels, loc="outside lower center", ncols=max(across, 1))
 
@@ -97,7 +97,8 @@ def curves(points: pd.DataFrame, x: str, x_label: str, log: bool = False) -> Fig
             axes.vlines(line[x], middle - spread, (middle + spread).clip(upper=100), keywords["color"], alpha=0.3)
         if log:
             axes.set(xscale="log", xlim=(max(rows[x].min(), 1) / 2, max(rows[x].max(), 5 * rows[x].min(), 2) * 2))
-        axes.xaxis.set_major_locator(LogLocator(numticks=8) if log else MaxNLocator(5, integer=True))
+        steps = (1, 3) if rows[x].max() < 30 * rows[x].min() else (1,)  # A short log axis needs more than one tick.
+        axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8) if log else MaxNLocator(5, integer=True))
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short(value)))
         axes.xaxis.set_minor_locator(NullLocator())
     add_legend(figure, look)
