@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import sys
+import threading
 from pathlib import Path
 
 import hydra
@@ -21,7 +22,7 @@ _PATH_SETTINGS = re.compile(r"paths\.\w+|victim\.weights|hydra\.(run|sweep)\.dir
 
 def main() -> None:
     """Set the process up, and `run`."""
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    signal.signal(signal.SIGTERM, _terminate)
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # torch's idle threads would spin on the kernels' cores.
     gc.set_threshold(200_000)  # torch and Lightning import a million lasting objects, which it would keep scanning.
     sys.path.append(str(Path.cwd()))  # for a user's own classes
@@ -41,6 +42,14 @@ def run() -> None:
     finally:
         if Sweep.under_way is not None:
             Sweep.under_way.on_cut_short()
+
+
+def _terminate(number: int, _: object) -> None:
+    """Unwind and exit. Python drops an exception raised inside a finaliser, so a timer makes sure."""
+    timer = threading.Timer(10, os._exit, [128 + number])
+    timer.daemon = True
+    timer.start()
+    sys.exit(128 + number)
 
 
 def _quoted(argument: str) -> str:
