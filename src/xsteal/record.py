@@ -22,9 +22,12 @@ PLAN = "plan.json"  # in a sweep's folder: each job's folder and overrides
 
 Record = dict[str, Any]
 
+# The choices that name a run.
+GROUPS = ("dataset", "victim", "explainer", "attack", "surrogate", "defense")
+
 # Every record has these, null where a run got no such figure.
 ALWAYS = (
-    *("format", "status", "dataset", "victim", "explainer", "attack", "surrogate", "defense", "seed"),
+    *("format", "status", *GROUPS, "seed"),
     *("n_train", "queries", "explanations", "pairs_phase1", "pairs_phase2", "victim_accuracy", "accuracy"),
     *("fidelity", "fidelity_low", "fidelity_high", "fidelity_subsample", "accuracy_subsample", "fidelity_all"),
     *("agreement", "seconds_victim", "seconds_attack", "seconds_surrogate", "warnings"),

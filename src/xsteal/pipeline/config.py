@@ -1,7 +1,7 @@
 """A run's settings as a whole. Checking them needs no torch, so that a mistake is told at once."""
 
 import difflib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -17,7 +17,6 @@ CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] /
 # Read at the start, so that an edit made during a run is not taken for the code that ran.
 SOURCES = {path.relative_to(PACKAGE): path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))}
 
-GROUPS = ("dataset", "victim", "explainer", "attack", "surrogate", "defense")
 INCIDENTAL = ("name", "device", "paths.data", "paths.cache", "wandb")  # They say where a run happens, not what it is.
 
 Node = dict[str, Any]
@@ -86,6 +85,11 @@ class Config(Settings):
     def flat(self) -> dict[str, Any]:
         """What defines the run, by dotted names."""
         return {name: value for name, value in _leaves("", self.model_dump()) if not is_incidental(name)}
+
+
+def overridden(overrides: Iterable[str]) -> dict[str, str]:
+    """The settings that these overrides name, and their values as typed."""
+    return dict(override.lstrip("+").partition("=")[::2] for override in overrides)
 
 
 def is_incidental(setting: str) -> bool:

@@ -14,7 +14,7 @@ from xsteal.data import Dataset, Source
 from xsteal.errors import InputError
 from xsteal.explainers import Explainer
 from xsteal.models import ModelFile, load_model
-from xsteal.pipeline.config import Config, checked
+from xsteal.pipeline.config import Config, checked, overridden
 from xsteal.settings import Seed, Settings
 from xsteal.training import Grid, Recipe
 
@@ -55,7 +55,7 @@ class Experiment:
     @staticmethod
     def build(config: Config, overrides: Sequence[str]) -> "Experiment":
         """A victim's file decides its family, unless the `overrides` name one."""
-        typed = frozenset(override.lstrip("+").partition("=")[0] for override in overrides)
+        typed = frozenset(overridden(overrides))
         device, source = _device(config.device), _part("dataset", config.dataset, Source)
         victim = checked("victim", VictimPlan, config.victim)
         if victim.grid_search:

@@ -12,7 +12,7 @@ from omegaconf import DictConfig
 
 from xsteal import record
 from xsteal.errors import InputError
-from xsteal.pipeline.config import CONF, GROUPS, Config
+from xsteal.pipeline.config import CONF, Config
 from xsteal.pipeline.summary import summary
 from xsteal.record import Record
 
@@ -68,7 +68,7 @@ def _reraise_signal(error: BaseException | None) -> None:
 
 
 def _identity(composed: DictConfig, hydra: HydraConf) -> dict[str, Any]:
-    names = {group: hydra.runtime.choices.get(group) for group in GROUPS}
+    names = {group: hydra.runtime.choices.get(group) for group in record.GROUPS}
     if names["dataset"] == "tu" and "name" in composed.dataset:
         names["dataset"] = str(composed.dataset.name)
     return names | {"seed": composed.get("seed")}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cached_property
 
 from torch import Tensor
 
@@ -37,11 +38,16 @@ class Stages:
         self.split = self._split()
         self.shadow = self._part(self.split.shadow)
 
+    @cached_property
+    def train(self) -> GraphBatch:
+        """The victim's training graphs, which every use of an explainer also needs for its key."""
+        return self._part(self.split.train)
+
     def victim(self) -> Model:
         experiment, plan = self.experiment, self.experiment.victim
         if experiment.ready is not None:
             return Model(experiment.ready.model.to(experiment.device), {})
-        task = Task(self._part(self.split.train), experiment.dataset.labels[self.split.train], plan.seed)
+        task = Task(self.train, experiment.dataset.labels[self.split.train], plan.seed)
         classes, grid = experiment.dataset.num_classes, plan.grid if plan.grid_search else None
 
         def make() -> Entry:
@@ -53,7 +59,7 @@ class Stages:
 
     def explainer(self, victim: GraphClassifier, explainer: Explainer) -> Explainer:
         """The explainer, having learnt what it needs from the victim's training graphs."""
-        seed, graphs = self.experiment.victim.seed, self._part(self.split.train)
+        seed, graphs = self.experiment.victim.seed, self.train
 
         def make() -> Entry:
             return Entry(explainer.learn(victim, graphs, Stream(seed).child("explainer")))

@@ -16,7 +16,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from xsteal import record
-from xsteal.pipeline.config import INCIDENTAL, is_incidental
+from xsteal.pipeline.config import INCIDENTAL, is_incidental, overridden
 
 Plan = dict[str, dict[str, str]]
 
@@ -24,8 +24,7 @@ _SPELT_OUT = ("dataset", "victim", "explainer", "attack", "seed")
 
 
 def _defining(overrides: Iterable[str]) -> dict[str, str]:
-    settings = dict(override.lstrip("+").partition("=")[::2] for override in overrides)
-    return {name: value for name, value in settings.items() if not is_incidental(name)}
+    return {name: value for name, value in overridden(overrides).items() if not is_incidental(name)}
 
 
 def _tag(settings: dict[str, str]) -> str:

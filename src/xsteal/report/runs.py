@@ -12,7 +12,7 @@ from xsteal import record
 from xsteal.errors import InputError
 from xsteal.record import Record
 
-NAMES = ("dataset", "victim", "explainer", "attack", "surrogate", "defense", "seed")
+NAMES = (*record.GROUPS, "seed")
 _DEPTH = 2  # How far below a folder runs are looked for: outputs/DATE/TIME.
 
 Item = TypeVar("Item")
