@@ -66,6 +66,10 @@ class Oracle(Protocol):
     def num_classes(self) -> int: ...
 
     @property
+    def explains(self) -> bool:
+        """Whether `explain` may be called."""
+
+    @property
     def spent(self) -> int:
         """Queries so far."""
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from xsteal.graphs import ragged
+from xsteal.graphs.domain import Domain
 from xsteal.randomness import derive
 
 
@@ -27,6 +28,7 @@ class GraphBatch:
     node_counts: Tensor  # [G] int64
     edge_counts: Tensor  # [G] int64
     edge_attr: Tensor | None = None  # [E, ...]
+    domain: Domain = Domain()  # noqa: RUF009 (it is immutable)
 
     def __len__(self) -> int:
         return self.node_counts.shape[0]
@@ -97,6 +99,7 @@ class GraphBatch:
             self.node_counts[index],
             self.edge_counts[index],
             None if self.edge_attr is None else self.edge_attr[edges],
+            self.domain,
         )
 
     def split(self, sizes: list[int]) -> list["GraphBatch"]:
@@ -111,7 +114,7 @@ class GraphBatch:
             [None] * len(sizes) if self.edge_attr is None else self.edge_attr.split(edges),
             strict=True,
         )
-        return [GraphBatch(self.features, *part) for part in parts]
+        return [GraphBatch(self.features, *part, self.domain) for part in parts]
 
     @staticmethod
     def cat(batches: Sequence["GraphBatch"]) -> "GraphBatch":
@@ -129,6 +132,7 @@ class GraphBatch:
             torch.cat([part.node_counts for part in batches]),
             torch.cat([part.edge_counts for part in batches]),
             torch.cat(edge_attr) if len(edge_attr) == len(batches) else None,
+            batches[0].domain,
         )
 
     def feature_hashes(self) -> Tensor:
@@ -145,8 +149,8 @@ class GraphBatch:
         return replace(self, features=self.features[old_rows], rows=rows)
 
     def tensors(self) -> dict[str, Tensor]:
-        """The fields by name, for storing, hashing or moving."""
-        return {field.name: value for field in fields(self) if (value := getattr(self, field.name)) is not None}
+        """The tensors by name, for storing, hashing or moving."""
+        return {field.name: value for field in fields(self) if isinstance(value := getattr(self, field.name), Tensor)}
 
     @staticmethod
     def from_tensors(tensors: Mapping[str, Tensor]) -> "GraphBatch":
@@ -154,4 +158,10 @@ class GraphBatch:
         return GraphBatch(**{field.name: tensors[field.name] for field in fields(GraphBatch) if field.name in tensors})
 
     def to(self, device: torch.device | str) -> "GraphBatch":
-        return GraphBatch(**{name: tensor.to(device) for name, tensor in self.tensors().items()})
+        moved = GraphBatch.from_tensors({name: tensor.to(device) for name, tensor in self.tensors().items()})
+        return replace(moved, domain=self.domain)
+
+    def refreshed(self) -> "GraphBatch":
+        """After an edit: the same graphs, with the features that follow from structure recomputed."""
+        refresh = self.domain.refresh
+        return self if refresh is None or not len(self) else replace(refresh(self), domain=self.domain)

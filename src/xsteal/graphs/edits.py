@@ -1,6 +1,7 @@
 """Edits on many graphs at once."""
 
 import math
+from dataclasses import replace
 
 import torch
 from torch import Tensor
@@ -17,7 +18,7 @@ from xsteal.randomness import derive, uniform
 def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggles: Tensor | None = None) -> GraphBatch:
     """Copies of `graphs[index]`, the i-th with the i-th list of `pairs` flipped (Eq. 2).
 
-    Flipping {u, v} removes both directions if either is there, and otherwise adds both, with edge features of zero.
+    Flipping {u, v} removes both directions if either is there, and otherwise adds both, as their domain says.
     With `toggles` [len(index), K], each graph gives K copies in a row. For the k-th, the pair `toggles[i, k]` joins the
     list, or leaves it if it is there already; -1 changes nothing.
     """
@@ -28,13 +29,13 @@ def flip(graphs: GraphBatch, pairs: Pairs, index: Tensor | None = None, toggles:
     check_size(graphs)
     if not kernels.apply_to(index) or graphs.edge_attr is not None:
         each = torch.arange(len(index), device=graphs.device).repeat_interleave(toggles.shape[1])
-        return _flip(graphs[index[each]], pairs.of(each), toggles.flatten())
+        return _flip(graphs[index[each]], pairs.of(each), toggles.flatten()).refreshed()
     structure = graphs.node_counts, graphs.edge_counts, graphs.edges, graphs.rows
     check_batch(*(array.numpy() for array in structure), len(graphs.features))
     arrays = (graphs.rows, graphs.edges, graphs.ptr, graphs.edge_ptr, index, pairs.numbers, pairs.counts, toggles)
     node_counts = graphs.node_counts.index_select(0, index).repeat_interleave(toggles.shape[1])
     rows, edges, edge_counts = map(torch.from_numpy, fused.flip(*(array.contiguous().numpy() for array in arrays)))
-    return GraphBatch(graphs.features, rows, edges, node_counts, edge_counts)
+    return replace(graphs, rows=rows, edges=edges, node_counts=node_counts, edge_counts=edge_counts).refreshed()
 
 
 def _flip(graphs: GraphBatch, pairs: Pairs, toggle: Tensor) -> GraphBatch:
@@ -57,9 +58,12 @@ def _flip(graphs: GraphBatch, pairs: Pairs, toggle: Tensor) -> GraphBatch:
     edge_batch = torch.cat([graphs.edge_batch[kept], graph[added].repeat_interleave(2)])
     order, edge_attr = edge_batch.argsort(stable=True), graphs.edge_attr
     if edge_attr is not None:
-        edge_attr = torch.cat([edge_attr[kept], edge_attr.new_zeros(len(new_edges), *edge_attr.shape[1:])])[order]
+        new_attr = edge_attr.new_zeros(len(new_edges), *edge_attr.shape[1:])
+        if graphs.domain.new_edge is not None:
+            new_attr[:] = graphs.domain.new_edge
+        edge_attr = torch.cat([edge_attr[kept], new_attr])[order]
     edges, edge_counts = torch.cat([graphs.edges[kept], new_edges])[order], edge_batch.bincount(minlength=len(graphs))
-    return GraphBatch(graphs.features, graphs.rows, edges, graphs.node_counts, edge_counts, edge_attr)
+    return replace(graphs, edges=edges, edge_counts=edge_counts, edge_attr=edge_attr)
 
 
 def random_pairs(counts: Tensor, keys: Tensor, chance: float, skip: Tensor) -> Pairs:

@@ -10,13 +10,13 @@ from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.kernels.simd import HEADS, WIDTH_STEP
 from xsteal.models import fused
+from xsteal.models.base import Classifier
 from xsteal.models.layers import FAMILIES, Pass
-from xsteal.threads import in_parallel
 
 _DEPTH = 3
 
 
-class GraphClassifier(nn.Module):
+class GraphClassifier(Classifier):
     """A GCN, GAT or GraphSAGE. It starts as PyG's layers would, drawing from `seed`.
 
     `pyg_state_dict` and `load_pyg_state_dict` exchange weights with a model built of PyG's layers, named `conv1` to
@@ -50,13 +50,12 @@ class GraphClassifier(nn.Module):
         edge_mask: Tensor | None = None,
         member: Tensor | None = None,
     ) -> Tensor:
-        """[G, C] logits.
-
-        `node_mask` [N] scales each node's features and `edge_mask` [E] each edge's messages, as in PyG's explainers.
-        In a stack, `member` [G] tells, in rising order, which model each graph goes through.
-        """
+        """In a stack, `member` [G] tells, in rising order, which model each graph goes through."""
         on = Pass(graphs, self.layers[0].aggregation, edge_mask, member)
-        h = self._embed(on, node_mask)
+        return self._classify(self._embed(on, node_mask), on)
+
+    def _classify(self, h: Tensor, on: Pass) -> Tensor:
+        graphs, member = on.graphs, on.member
         if on.arrays is not None:
             return fused.pool_and_classify(h, self.classifier, on.arrays)
         pooled = ragged.totals(h, graphs.batch, len(graphs)) / graphs.node_counts.clamp(min=1)[:, None]
@@ -75,29 +74,21 @@ class GraphClassifier(nn.Module):
         return third.forward(second.forward(h, on, dropout), on, 0.0)
 
     def embed(self, graphs: GraphBatch) -> Tensor:
-        """[N, hidden] what the last layer makes of each node."""
         return self._embed(Pass(graphs, self.layers[0].aggregation), None)[:, : self.hidden]
 
     def node_scores(self, graphs: GraphBatch) -> Tensor:
-        """[N, C] each node's class scores. A graph's logits are their mean."""
-        return self.embed(graphs) @ self.classifier[0, :, : self.hidden].T + self.classifier[0, :, -1]
+        """A graph's logits are the mean of its nodes' scores."""
+        return self.logits_and_scores(graphs)[1]
 
-    def logits(self, graphs: GraphBatch) -> Tensor:
-        """[G, C] logits of any number of graphs, without gradients, in bounded memory and on all cores."""
-        return torch.cat(in_parallel(torch.no_grad()(self.forward), self.chunks(graphs), graphs.device))
+    @property
+    def row_size(self) -> int:
+        return self.layers[0].weight.shape[2]
 
-    def predict(self, graphs: GraphBatch) -> Tensor:
-        """[G] labels."""
-        return self.logits(graphs).argmax(1)
-
-    def chunks(self, graphs: GraphBatch, for_gradients: bool = False) -> list[GraphBatch]:
-        """Pieces whose activations fit a CPU's cache, or are large enough to fill a GPU."""
-        nodes = (
-            (2**18 if graphs.device.type == "cpu" else 2**25)
-            // self.layers[0].weight.shape[2]
-            // (2 if for_gradients else 1)
-        )
-        return graphs.split(ragged.chunk_sizes(graphs.node_counts, nodes)) if graphs.num_nodes > nodes else [graphs]
+    def logits_and_scores(self, graphs: GraphBatch) -> tuple[Tensor, Tensor]:
+        """`forward` and `node_scores` in one pass."""
+        on = Pass(graphs, self.layers[0].aggregation)
+        h = self._embed(on, None)
+        return self._classify(h, on), torch.addmm(self.classifier[0, :, -1], h, self.classifier[0, :, :-1].T)
 
     def _layout(self) -> dict[str, tuple[Tensor, Tensor, float]]:
         """For each of PyG's parameters: the tensor that holds it, its places there, and its initial bound."""
@@ -135,10 +126,6 @@ class GraphClassifier(nn.Module):
             )
         for name, (weight, places, _) in layout.items():
             weight.put_(places.to(weight.device), state[name].to(weight))
-
-    def frozen(self) -> "GraphClassifier":
-        """A copy in evaluation mode whose weights need no gradients."""
-        return copy.deepcopy(self).eval().requires_grad_(False)
 
     def member(self, number: int) -> "GraphClassifier":
         """A frozen copy of one model of a stack."""

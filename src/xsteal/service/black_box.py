@@ -6,7 +6,7 @@ import torch.nn.functional as F
 from xsteal.errors import InputError
 from xsteal.explainers import Explainer
 from xsteal.graphs import GraphBatch
-from xsteal.models import GraphClassifier
+from xsteal.models import Classifier
 from xsteal.oracle import REFUSED, Answers, Masks
 from xsteal.randomness import Stream
 from xsteal.service.ledger import Ledger
@@ -15,13 +15,17 @@ from xsteal.service.ledger import Ledger
 class BlackBox:
     """It answers each query as if it came alone: an explainer's randomness follows from the query's number."""
 
-    def __init__(self, victim: GraphClassifier, explainer: Explainer | None, budget: int | None, rng: Stream) -> None:
+    def __init__(self, victim: Classifier, explainer: Explainer | None, budget: int | None, rng: Stream) -> None:
         self._victim, self._explainer, self._rng = victim.frozen(), explainer, rng
         self.ledger = Ledger(budget)
 
     @property
     def num_classes(self) -> int:
         return self._victim.num_classes
+
+    @property
+    def explains(self) -> bool:
+        return self._explainer is not None
 
     @property
     def spent(self) -> int:

@@ -1,0 +1,1 @@
+"""Defences: what a service does to its answers so that they give less away."""

@@ -1,0 +1,1 @@
+"""A service over HTTP: the protocol, its client and its server."""
