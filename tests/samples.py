@@ -8,6 +8,7 @@ import torch
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
 from omegaconf import OmegaConf
+from torch_geometric import explain
 from torch_geometric.data import Data
 
 from xsteal.graphs import from_pyg
@@ -68,6 +69,21 @@ def victim(graphs, arch="gcn", classes=2, seed=0):
     made = model(arch, classes=classes, seed=seed).frozen()
     made.classifier[0, :, -1] -= made.logits(graphs).mean(0)
     return made
+
+
+def pyg_masks(module, graphs, kind, steps, mode="multiclass_classification"):
+    """The "node" or "edge" masks of PyG's GNNExplainer on one graph at a time, and the starts that it drew."""
+    task = {"mode": mode, "task_level": "graph", "return_type": "raw"}
+    stock = explain.Explainer(module, explain.GNNExplainer(steps), "model", task, **{f"{kind}_mask_type": "object"})
+    masks, starts = [], []
+    for seed, one in enumerate(graphs.split([1] * len(graphs))):
+        size, spread = (one.num_nodes, 0.1) if kind == "node" else (one.num_edges, (2 / one.num_nodes) ** 0.5)
+        extra = {} if one.edge_attr is None else {"edge_attr": one.edge_attr}
+        torch.manual_seed(seed)
+        starts.append(spread * torch.randn(size))
+        torch.manual_seed(seed)
+        masks.append(stock(one.x, one.edge_index, **extra)[f"{kind}_mask"].flatten())
+    return torch.cat(masks), torch.cat(starts)
 
 
 def edge_sets(graphs):

@@ -1,12 +1,12 @@
 import pytest
 import torch
 from torch.testing import assert_close
-from torch_geometric import explain
 
 from experiments.bench.stock_model import StockClassifier
 from tests import samples
 from xsteal import kernels
 from xsteal.data import split
+from xsteal.errors import InputError
 from xsteal.explainers import pg
 from xsteal.explainers.base import above_median
 from xsteal.graphs import GraphBatch, ragged
@@ -15,7 +15,7 @@ from xsteal.randomness import Stream
 from xsteal.service import BlackBox
 from xsteal.training import Task
 
-QUICK = {"gnn": ["steps=10"], "pg": ["epochs=2"], "random": []}
+QUICK = {"gnn": ["steps=10"], "gnn_edge": ["steps=10"], "pg": ["epochs=2"], "cam": [], "saliency": [], "random": []}
 
 
 def learnt(name, model, graphs, *overrides):
@@ -27,21 +27,10 @@ def masks(explainer, model, graphs):
     return BlackBox(model, explainer, None, Stream(0)).explain(graphs).masks
 
 
-def pyg_mask(model, graph, seed):
-    """PyG's node mask with its default settings, and the start that it drew."""
-    task = {"mode": "multiclass_classification", "task_level": "graph", "return_type": "raw"}
-    stock = explain.Explainer(StockClassifier.like(model), explain.GNNExplainer(), "model", task, "object")
-    torch.manual_seed(seed)
-    start = 0.1 * torch.randn(graph.num_nodes)
-    torch.manual_seed(seed)
-    return stock(graph.x, graph.edge_index).node_mask[:, 0], start
-
-
 @pytest.fixture(scope="module", params=samples.ARCHS)
 def pyg_masks(request):
     model, graphs = samples.model(request.param).frozen(), samples.awkward_graphs()[:4]
-    singles = [pyg_mask(model, graph, seed) for seed, graph in enumerate(graphs.split([1] * 4))]
-    return model, graphs, *map(torch.cat, zip(*singles, strict=True))
+    return model, graphs, *samples.pyg_masks(StockClassifier.like(model), graphs, "node", steps=100)
 
 
 def test_batched_gnnexplainer_equals_pygs_on_single_graphs(pyg_masks, device):
@@ -49,6 +38,58 @@ def test_batched_gnnexplainer_equals_pygs_on_single_graphs(pyg_masks, device):
     model, graphs = model.frozen().to(device), graphs.to(device)
     scores = samples.shipped("explainer", "gnn").scores(model, graphs, model.predict(graphs), start.to(device))
     assert_close(scores.sigmoid().cpu(), expected, atol=1e-3, rtol=0)
+
+
+@pytest.fixture(scope="module", params=samples.ARCHS)
+def pyg_edge_masks(request):
+    model, graphs = samples.model(request.param).frozen(), samples.awkward_graphs()[1:4]
+    return model, graphs, *samples.pyg_masks(StockClassifier.like(model), graphs, "edge", steps=25)
+
+
+def test_batched_edge_masks_equal_pygs_on_single_graphs(pyg_edge_masks, device):
+    model, graphs, expected, start = pyg_edge_masks
+    model, graphs = model.frozen().to(device), graphs.to(device)
+    explainer = samples.shipped("explainer", "gnn_edge", "steps=25")
+    scores = explainer.scores(model, graphs, model.predict(graphs), start.to(device))
+    assert_close(scores.sigmoid().cpu(), expected, atol=1e-4, rtol=0)
+
+
+def test_an_edge_mask_marks_about_half_the_edges_in_both_directions():
+    graphs = samples.random_graphs(30, nodes=(8, 14))
+    got = masks(samples.shipped("explainer", "gnn_edge", "steps=10"), samples.model().frozen(), graphs)
+    marked = set(map(tuple, graphs.edge_index.T[got.edges].tolist()))
+    assert marked == {(v, u) for u, v in marked}
+    assert 0.4 < got.edges.float().mean() <= 0.5
+
+
+@pytest.mark.parametrize("name", ["cam", "saliency"])
+def test_cam_and_saliency_equal_their_definitions_on_pygs_layers(name, device):
+    graphs = samples.random_graphs(12).to(device)
+    model = samples.victim(graphs.to("cpu"), "sage", classes=3).to(device)
+    stock, x = StockClassifier.like(model), graphs.x.requires_grad_()
+    last = []
+    stock.conv3.register_forward_hook(lambda *call: last.append(call[-1].relu()))
+    top, labels = stock(x, graphs.edge_index, graphs.batch).max(1)
+    scores = {
+        "cam": (last[0] * stock.classifier.weight[labels[graphs.batch]]).sum(1),
+        "saliency": torch.autograd.grad(top.sum(), x)[0].abs().sum(1),
+    }[name]
+    expected = torch.cat([own > own.median() for own in scores.split(graphs.node_counts.tolist())])
+    assert len(labels.unique()) > 1
+    assert torch.equal(masks(samples.shipped("explainer", name), model, graphs).nodes, expected)
+
+
+def test_an_explainer_refuses_only_a_model_that_lacks_what_it_needs():
+    model = samples.model()
+    model.obstacle = {"edge_mask": "It has no edges."}.get
+    refused = set()
+    for name in QUICK:
+        try:
+            samples.shipped("explainer", name).check(model)
+        except InputError as error:
+            assert "It has no edges." in str(error)
+            refused.add(name)
+    assert refused == {"gnn_edge", "pg"}
 
 
 @pytest.mark.parametrize("name", QUICK)

@@ -10,7 +10,7 @@ from torch import Tensor
 from xsteal import kernels
 from xsteal.explainers.base import Explainer, above_median
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.models import GraphClassifier, fused
+from xsteal.models import Classifier, fused
 from xsteal.oracle import Masks
 from xsteal.progress import progress
 from xsteal.randomness import Stream, uniform
@@ -28,6 +28,8 @@ class PGExplainer(Explainer):
     in each graph, so that all the network can learn is which edges to prefer.
     """
 
+    needs = ("embed", "edge_mask")
+
     epochs: PositiveInt
     lr: PositiveFloat
     batch_size: PositiveInt
@@ -35,14 +37,14 @@ class PGExplainer(Explainer):
     first_temperature: PositiveFloat
     last_temperature: PositiveFloat
 
-    def explain(self, model: GraphClassifier, graphs: GraphBatch, labels: Tensor, keys: Tensor) -> Masks:
+    def explain(self, model: Classifier, graphs: GraphBatch, labels: Tensor, keys: Tensor) -> Masks:
         def score(chunk: GraphBatch) -> Tensor:
             return edge_scores(self.weights, _standardised(self.weights, model.embed(chunk)), chunk)
 
         scores = torch.cat(in_parallel(torch.no_grad()(score), model.chunks(graphs), graphs.device))
         return Masks.of_edges(graphs, above_median(scores, graphs.edge_counts))
 
-    def learn(self, model: GraphClassifier, graphs: GraphBatch, rng: Stream) -> dict[str, Tensor]:
+    def learn(self, model: Classifier, graphs: GraphBatch, rng: Stream) -> dict[str, Tensor]:
         graphs = graphs[rng.child("sample").permutation(len(graphs), graphs.device)[: self.max_graphs]]
         batches = graphs.split([len(part) for part in graphs.node_counts.split(self.batch_size)])
         with single_threaded(), torch.enable_grad(), progress("Training PGExplainer", self.epochs, "epoch") as bar:
@@ -51,7 +53,7 @@ class PGExplainer(Explainer):
             inputs = _standardised(scaling, embeddings).split([batch.num_nodes for batch in batches])
             labels = model.predict(graphs).split(self.batch_size)
 
-            network = initial_network(model.hidden, rng.child("network"), graphs.device)
+            network = initial_network(embeddings.shape[1], rng.child("network"), graphs.device)
             adam, generator = Adam(network.values(), self.lr), torch.Generator(graphs.device).manual_seed(rng.key)
             for epoch in range(self.epochs):
                 cooling = (self.last_temperature / self.first_temperature) ** (epoch / self.epochs)

@@ -1,10 +1,11 @@
 """The three families of graph classifier, and their files."""
 
-from xsteal.models.base import Classifier
+from xsteal.models.base import Ability, Classifier
 from xsteal.models.classifier import GraphClassifier, check_architecture, stack
 from xsteal.models.files import ModelFile, from_pyg_state_dict, load_model, save_model
 
 __all__ = [
+    "Ability",
     "Classifier",
     "GraphClassifier",
     "ModelFile",

@@ -2,7 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
-from typing import Self
+from dataclasses import replace
+from typing import Literal, Self
 
 import torch
 from torch import Tensor, nn
@@ -10,10 +11,13 @@ from torch import Tensor, nn
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.threads import in_parallel
 
+Ability = Literal["node_mask", "edge_mask", "input_gradient", "embed", "node_scores"]  # what explainers ask of a model
+
 
 class Classifier(nn.Module, ABC):
     arch: str
     num_classes: int
+    num_features: int  # of each node, in the graphs that it is given
 
     @abstractmethod
     def forward(self, graphs: GraphBatch, node_mask: Tensor | None = None, edge_mask: Tensor | None = None) -> Tensor:
@@ -34,6 +38,20 @@ class Classifier(nn.Module, ABC):
     @abstractmethod
     def row_size(self) -> int:
         """About how many numbers a layer holds for each node."""
+
+    @torch.enable_grad()
+    def input_gradient(self, graphs: GraphBatch, labels: Tensor) -> Tensor:
+        """[N, D] the gradient of each graph's logit for its label, with respect to its nodes' features.
+
+        Categories have no gradient, so a model that reads them gives it at the vectors that it turns them into.
+        """
+        x, rows = graphs.x.requires_grad_(), torch.arange(graphs.num_nodes, device=graphs.device)
+        logits = self.forward(replace(graphs, features=x, rows=rows))
+        return torch.autograd.grad(logits.gather(1, labels[:, None]).sum(), x)[0]
+
+    def obstacle(self, ability: Ability) -> str | None:
+        """Why it lacks this ability, if it does."""
+        return None
 
     def logits(self, graphs: GraphBatch) -> Tensor:
         """[G, C] logits of any number of graphs, without gradients, in bounded memory and on all cores."""

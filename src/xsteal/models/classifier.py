@@ -29,6 +29,7 @@ class GraphClassifier(Classifier):
         super().__init__()
         check_architecture(arch, hidden)
         self.arch, self.in_dim, self.hidden, self.num_classes = arch, in_dim, hidden, num_classes
+        self.num_features = in_dim
         self.dropout, self.width = float(dropout), -(-hidden // WIDTH_STEP) * WIDTH_STEP
         self.layers = tuple(FAMILIES[arch](self.width if depth else in_dim, self.width) for depth in range(_DEPTH))
         for depth, layer in enumerate(self.layers, start=1):
@@ -77,18 +78,26 @@ class GraphClassifier(Classifier):
         return self._embed(Pass(graphs, self.layers[0].aggregation), None)[:, : self.hidden]
 
     def node_scores(self, graphs: GraphBatch) -> Tensor:
-        """A graph's logits are the mean of its nodes' scores."""
-        return self.logits_and_scores(graphs)[1]
+        """A graph's logits are the mean of its nodes' scores.
+
+        A matrix product rounds a row by its place in the batch, which would break ties between like nodes at random.
+        """
+        h = self._embed(Pass(graphs, self.layers[0].aggregation), None)
+        return torch.stack([(h * weight[:-1]).sum(1) + weight[-1] for weight in self.classifier[0]], dim=1)
 
     @property
     def row_size(self) -> int:
         return self.layers[0].weight.shape[2]
 
-    def logits_and_scores(self, graphs: GraphBatch) -> tuple[Tensor, Tensor]:
+    def logits_and_scores(self, graphs: GraphBatch, member: Tensor | None = None) -> tuple[Tensor, Tensor]:
         """`forward` and `node_scores` in one pass."""
-        on = Pass(graphs, self.layers[0].aggregation)
+        on, weight = Pass(graphs, self.layers[0].aggregation, member=member), self.classifier.flatten(0, 1)
         h = self._embed(on, None)
-        return self._classify(h, on), torch.addmm(self.classifier[0, :, -1], h, self.classifier[0, :, :-1].T)
+        scores = torch.addmm(weight[:, -1], h, weight[:, :-1].T)  # by every member's classifier
+        if member is not None and len(self.classifier) > 1:
+            first = (member * self.num_classes).index_select(0, graphs.batch)
+            scores = scores.gather(1, first[:, None] + torch.arange(self.num_classes, device=graphs.device))
+        return self._classify(h, on), scores
 
     def _layout(self) -> dict[str, tuple[Tensor, Tensor, float]]:
         """For each of PyG's parameters: the tensor that holds it, its places there, and its initial bound."""
