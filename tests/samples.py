@@ -8,19 +8,29 @@ import torch
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
 from omegaconf import OmegaConf
+from torch import nn
 from torch_geometric import explain
 from torch_geometric.data import Data
+from torch_geometric.nn import GINConv
 
+from experiments.bench import stock_model
 from xsteal.graphs import from_pyg
 from xsteal.models import GraphClassifier, load_model
 from xsteal.training import Recipe
 
 CONF = Path(__file__).parents[1] / "conf"
-ARCHS = ["gcn", "gat", "sage"]
+ARCHS = ["gcn", "gat", "sage", "gin"]
 FEATURES = 5
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 cpu_and_cuda = pytest.mark.parametrize("where", ["cpu", pytest.param("cuda", marks=needs_gpu)])
+
+
+def perceptron(inputs, hidden):
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden))
+
+
+stock_model.LAYERS.setdefault("gin", lambda inputs, hidden: GINConv(perceptron(inputs, hidden)))
 
 
 def graph(nodes, edges, seed=0, directed=False):
@@ -57,7 +67,7 @@ def model(arch="gcn", hidden=16, classes=3, seed=0, dropout=0.0):
     """An untrained model whose biases are not zero."""
     made = GraphClassifier(arch, FEATURES, hidden, classes, dropout, seed)
     generator = torch.Generator().manual_seed(seed)
-    state = made.pyg_state_dict()
+    state = {name: value for name, value in made.pyg_state_dict().items() if not name.endswith("eps")}
     made.load_pyg_state_dict(
         {name: value + 0.05 * torch.randn(value.shape, generator=generator) for name, value in state.items()}
     )

@@ -91,6 +91,12 @@ def test_logits_are_the_mean_of_node_scores(device):
     graphs, model = samples.awkward_graphs().to(device), samples.model("gat").to(device)
     means = ragged.totals(model.node_scores(graphs), graphs.batch, len(graphs)) / graphs.node_counts[:, None]
     assert_close(means, model(graphs))
+    assert_close(model.logits_and_scores(graphs), (model(graphs), model.node_scores(graphs)))
+
+
+def test_node_scores_get_the_same_bits_alone_and_in_a_batch():
+    graphs, model = samples.random_graphs(20), samples.model(hidden=128).frozen()
+    assert torch.equal(model.node_scores(graphs), torch.cat([model.node_scores(one) for one in graphs.split([1] * 20)]))
 
 
 @every_arch
@@ -114,6 +120,18 @@ def test_dropout_drops_its_share_and_is_differentiated(arch, rate, device):
     expected = whole * kept / (1 - rate)
     assert_close(dropped, expected)
     assert_close(*(torch.autograd.grad(out.mean(), layer.weight) for out in (dropped, expected)))
+
+
+@every_arch
+def test_padding_is_zero_and_gets_no_gradient(arch, device):
+    graphs, model = samples.awkward_graphs().to(device), samples.model(arch, hidden=24, dropout=0.2).to(device)
+    logits, scores = model.logits_and_scores(graphs)
+    (logits.square().sum() + scores.square().sum()).backward()
+    for weight in model.parameters():
+        assert weight.dim() == 3 and weight.grad.any()
+        assert not weight.grad[weight == 0].any()
+    in_use = sum(value.numel() for value in model.pyg_state_dict(gradients=True).values())
+    assert sum(weight.count_nonzero() for weight in model.parameters()) == in_use
 
 
 def test_inputs_of_the_wrong_shape_are_refused():

@@ -34,6 +34,12 @@ def test_a_bare_state_dict_of_pyg_layers_loads(arch, path):
     assert_close(file.model(graphs), stock(graphs.x, graphs.edge_index, graphs.batch))
 
 
+def test_a_gin_with_another_epsilon_is_refused(path):
+    torch.save(samples.model("gin").pyg_state_dict() | {"conv2.eps": torch.tensor([0.5])}, path)
+    with pytest.raises(InputError, match=r"conv2\.eps is \[0\.5\]"):
+        load_model(path)
+
+
 def test_a_file_that_needs_unpickling_is_refused_without_being_run(path):
     marker = path.with_name("ran")
 

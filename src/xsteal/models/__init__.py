@@ -1,4 +1,4 @@
-"""The three families of graph classifier, and their files."""
+"""The four families of graph classifier, and their files."""
 
 from xsteal.models.base import Ability, Classifier
 from xsteal.models.classifier import GraphClassifier, check_architecture, stack

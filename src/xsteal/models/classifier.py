@@ -11,13 +11,13 @@ from xsteal.graphs import GraphBatch, ragged
 from xsteal.kernels.simd import HEADS, WIDTH_STEP
 from xsteal.models import fused
 from xsteal.models.base import Classifier
-from xsteal.models.layers import FAMILIES, Pass
+from xsteal.models.layers import FAMILIES, Home, Pass, numbered
 
 _DEPTH = 3
 
 
 class GraphClassifier(Classifier):
-    """A GCN, GAT or GraphSAGE. It starts as PyG's layers would, drawing from `seed`.
+    """A GCN, GAT, GraphSAGE or GIN. It starts as PyG's layers would, drawing from `seed`.
 
     `pyg_state_dict` and `load_pyg_state_dict` exchange weights with a model built of PyG's layers, named `conv1` to
     `conv3` and `classifier`.
@@ -99,40 +99,41 @@ class GraphClassifier(Classifier):
             scores = scores.gather(1, first[:, None] + torch.arange(self.num_classes, device=graphs.device))
         return self._classify(h, on), scores
 
-    def _layout(self) -> dict[str, tuple[Tensor, Tensor, float]]:
-        """For each of PyG's parameters: the tensor that holds it, its places there, and its initial bound."""
-
-        def grid(weight: Tensor) -> Tensor:
-            return torch.arange(weight[0].numel(), device="cpu").view(weight.shape[1:])
-
-        layout: dict[str, tuple[Tensor, Tensor, float]] = {}
+    def _layout(self) -> dict[str, Home]:
+        """Where each of PyG's parameters lives."""
+        layout: dict[str, Home] = {}
         inputs, channels = torch.arange(self.in_dim, device="cpu"), self.layers[0].channels(self.hidden)
         for depth, layer in enumerate(self.layers, start=1):
-            for name, places in layer.layout(grid(layer.weight), inputs, channels).items():
-                bound = layer.initial_bound(name, places.shape, len(inputs))
-                layout[f"conv{depth}.{name}"] = layer.weight, places, bound
+            layout |= {f"conv{depth}.{name}": home for name, home in layer.homes(inputs, channels).items()}
             inputs = channels
         for name, columns in (("weight", channels), ("bias", -1)):
-            layout[f"classifier.{name}"] = self.classifier, grid(self.classifier)[:, columns], self.hidden**-0.5
+            layout[f"classifier.{name}"] = self.classifier, numbered(self.classifier)[:, columns], self.hidden**-0.5
         return layout
+
+    def _zeros(self) -> dict[str, Tensor]:
+        names = (f"conv{depth}.{name}" for depth, layer in enumerate(self.layers, start=1) for name in layer.zeros)
+        return {name: torch.zeros(1, device="cpu") for name in names}
 
     def pyg_state_dict(self, gradients: bool = False) -> dict[str, Tensor]:
         """A copy of the weights, or of their gradients, on the CPU and with PyG's names and shapes."""
-        return {
+        state = {
             name: torch.as_tensor(weight.grad if gradients else weight).detach().cpu().take(places).contiguous()
             for name, (weight, places, _) in self._layout().items()
         }
+        return state if gradients else state | self._zeros()
 
     @torch.no_grad()
     def load_pyg_state_dict(self, state: Mapping[str, Tensor]) -> None:
-        layout = self._layout()
+        layout, zeros = self._layout(), self._zeros()
         wanted = {name: tuple(places.shape) for name, (_, places, _) in layout.items()}
-        found = {name: tuple(value.shape) for name, value in state.items()}
+        found = {name: tuple(value.shape) for name, value in state.items() if name not in zeros}
         if wrong := sorted(name for name in wanted | found if wanted.get(name) != found.get(name)):
             raise InputError(
                 f"The weights are not those of a three-layer {self.arch}: {wrong[0]} is "
                 f"{found.get(wrong[0], 'missing')} and should be {wanted.get(wrong[0], 'absent')}."
             )
+        if wrong := [name for name in zeros if name in state and state[name].any()]:
+            raise InputError(f"{wrong[0]} is {state[wrong[0]].tolist()}, but the built-in {self.arch} fixes it at 0.")
         for name, (weight, places, _) in layout.items():
             weight.put_(places.to(weight.device), state[name].to(weight))
 

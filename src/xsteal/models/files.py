@@ -13,6 +13,13 @@ from xsteal.errors import InputError
 from xsteal.models.classifier import GraphClassifier
 
 _PARTS = ("train", "shadow", "test")
+# For each family: a weight that tells it from those below it, and its first matrix.
+_SIGNS = {
+    "gin": ("conv1.nn.0.weight", "conv1.nn.0.weight"),
+    "sage": ("conv1.lin_l.weight", "conv1.lin_l.weight"),
+    "gat": ("conv1.att_src", "conv1.lin.weight"),
+    "gcn": ("conv1.lin.weight", "conv1.lin.weight"),
+}
 
 
 @dataclass(frozen=True)
@@ -23,8 +30,8 @@ class ModelFile:
 
 def from_pyg_state_dict(state: Mapping[str, Tensor]) -> GraphClassifier:
     """A frozen model whose family and sizes are read off the weights."""
-    arch = "sage" if "conv1.lin_l.weight" in state else "gat" if "conv1.att_src" in state else "gcn"
-    first, last = state.get("conv1.lin_l.weight", state.get("conv1.lin.weight")), state.get("classifier.weight")
+    arch = next((arch for arch, (sign, _) in _SIGNS.items() if sign in state), "gcn")
+    first, last = state.get(_SIGNS[arch][1]), state.get("classifier.weight")
     if first is None or last is None or first.dim() != 2 or last.dim() != 2:
         raise InputError("The weights are not those of PyG layers named conv1, conv2, conv3 and classifier.")
     if not all(value.isfinite().all() for value in state.values()):

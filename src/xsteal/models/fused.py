@@ -11,6 +11,7 @@ from xsteal.graphs import GraphBatch
 from xsteal.kernels import attention, averaging, edge_scores, messages, projection, readout
 from xsteal.kernels.checks import check_batch
 
+SUM = -1  # GIN's aggregation: the messages of a mean, each with a whole share
 _NO_ROWS, _NO_MASK = np.empty(0, np.int64), np.empty(0, np.float32)
 
 
@@ -25,7 +26,10 @@ class Arrays:
         self.kernel = attention if aggregation == messages.ATTENTION else averaging
         edges = graphs.edges.numpy()
         check_batch(self.nodes, edge_counts, edges, self.rows, graphs.features.shape[0])
-        links, shares = messages.sort(self.nodes, edge_counts, edges, len(self.rows), aggregation)
+        like = messages.MEAN if aggregation == SUM else aggregation
+        links, shares = messages.sort(self.nodes, edge_counts, edges, len(self.rows), like)
+        if aggregation == SUM:
+            shares.fill(1)
         mask = _NO_MASK if edge_mask is None else edge_mask.detach().contiguous().numpy()
         self.structure = self.nodes, edge_counts, self.member, links, shares, mask
 

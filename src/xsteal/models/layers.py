@@ -1,9 +1,11 @@
-"""The layers of the three families: project, aggregate over neighbours, add a bias, ReLU, dropout.
+"""The layers of the four families: project, aggregate over neighbours, add a bias, ReLU, dropout.
 
 A layer keeps all its weights in one tensor, [members, rows, columns], padded with zeros that stay zero. One model has
 one member; a stack has several, and sends each graph through one of them. `layout` ties the tensor to PyG's names.
+GIN's layer is two such layers in a row.
 """
 
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
@@ -16,6 +18,13 @@ from xsteal.graphs import GraphBatch, ragged
 from xsteal.kernels import attention, messages
 from xsteal.kernels.simd import HEADS
 from xsteal.models import fused
+
+Home = tuple[Tensor, Tensor, float]  # of a PyG parameter: the tensor that holds it, its places there, its initial bound
+
+
+def numbered(weight: Tensor) -> Tensor:
+    """The place of each entry in one member's weight, in its shape."""
+    return torch.arange(weight[0].numel(), device="cpu").view(weight.shape[1:])
 
 
 class Pass:
@@ -31,6 +40,13 @@ class Pass:
     def not_loop(self) -> Tensor:
         """[E] false on self-loops, which GCN and GAT replace by exactly one a node."""
         return self.graphs.edges[:, 0] != self.graphs.edges[:, 1]
+
+    @cached_property
+    def without_edges(self) -> "Pass":
+        """The same nodes, each of which hears only from itself."""
+        graphs = self.graphs
+        bare = replace(graphs, edges=graphs.edges[:0], edge_counts=torch.zeros_like(graphs.edge_counts), edge_attr=None)
+        return Pass(bare, fused.SUM, member=self.member)
 
     def per_node(self, values: Tensor) -> Tensor:
         """From a value for each member to one for each node (or one for all, to broadcast)."""
@@ -57,6 +73,7 @@ class Layer(nn.Module):
     extra_rows: ClassVar[int] = 1
     projections: ClassVar[int] = 1
     aggregation: ClassVar[int]  # which kernel does the work of `aggregate`
+    zeros: ClassVar[tuple[str, ...]] = ()  # entries of PyG's state dict that are fixed at 0 here
 
     def __init__(self, inputs: int, width: int) -> None:
         super().__init__()
@@ -75,6 +92,13 @@ class Layer(nn.Module):
     def initial_bound(self, name: str, shape: torch.Size, inputs: int) -> float:
         """PyG draws this parameter uniformly within ± this bound: Glorot's, and zero for a bias."""
         return 0 if name == "bias" else (6 / (shape[-2] + shape[-1])) ** 0.5
+
+    def homes(self, inputs: Tensor, outputs: Tensor) -> dict[str, Home]:
+        """Where each of PyG's parameters lives, given the rows and columns that are in use."""
+        return {
+            name: (self.weight, places, self.initial_bound(name, places.shape, len(inputs)))
+            for name, places in self.layout(numbered(self.weight), inputs, outputs).items()
+        }
 
     def aggregate(self, h: Tensor, on: Pass) -> Tensor:
         raise NotImplementedError
@@ -159,4 +183,38 @@ class GAT(Layer):
         return (h * (own / total)[:, None]).flatten(1) + on.collect(sent.flatten(1))
 
 
-FAMILIES: dict[str, type[Layer]] = {"gcn": GCN, "gat": GAT, "sage": SAGE}
+class Sum(Layer):
+    """`nn.Linear` on the sum of a node and its neighbours. Without edges, it is `nn.Linear` alone."""
+
+    aggregation = fused.SUM
+
+    def layout(self, grid: Tensor, inputs: Tensor, outputs: Tensor) -> dict[str, Tensor]:
+        return {"weight": grid[inputs][:, outputs].T, "bias": grid[-1, outputs]}
+
+    def initial_bound(self, name: str, shape: torch.Size, inputs: int) -> float:
+        return inputs**-0.5
+
+    def aggregate(self, h: Tensor, on: Pass) -> Tensor:
+        return h + on.collect(h[on.graphs.edge_index[0]])
+
+
+class GIN(Sum):
+    """Xu et al.'s layer with ε = 0, as PyG's `GINConv(Sequential(Linear, ReLU, Linear))`."""
+
+    zeros = ("eps",)
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__(inputs, width)
+        self.second = Sum(width, width)
+
+    def homes(self, inputs: Tensor, outputs: Tensor) -> dict[str, Home]:
+        linears = {0: super().homes(inputs, outputs), 2: self.second.homes(outputs, outputs)}
+        return {f"nn.{number}.{name}": home for number, own in linears.items() for name, home in own.items()}
+
+    def forward(
+        self, x: Tensor, on: Pass, dropout: float, is_table: bool = False, node_mask: Tensor | None = None
+    ) -> Tensor:
+        return self.second.forward(super().forward(x, on, 0.0, is_table, node_mask), on.without_edges, dropout)
+
+
+FAMILIES: dict[str, type[Layer]] = {"gcn": GCN, "gat": GAT, "sage": SAGE, "gin": GIN}
