@@ -1,5 +1,6 @@
 """Small graphs and models that many tests share."""
 
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -48,6 +49,13 @@ def random_graphs(count, seed=0, nodes=(3, 9), directed=False):
         edges = (adjacency if directed else adjacency.triu()).nonzero().tolist()
         graphs.append(graph(size, edges, seed * 10_000 + number, directed))
     return from_pyg(graphs)
+
+
+def molecules(count, seed=0):
+    """Two categories on each node, of 4 and 3 values, and one of 3 values on each edge."""
+    graphs, generator = random_graphs(count, seed), torch.Generator().manual_seed(seed)
+    x = torch.stack([torch.randint(values, (graphs.num_nodes,), generator=generator) for values in (4, 3)], dim=1)
+    return replace(graphs, features=x.float(), edge_attr=graphs.edge_index.sum(0)[:, None] % 3)
 
 
 def awkward_graphs():

@@ -2,7 +2,6 @@
 
 import copy
 from abc import ABC, abstractmethod
-from dataclasses import replace
 from typing import Literal, Self
 
 import torch
@@ -39,15 +38,12 @@ class Classifier(nn.Module, ABC):
     def row_size(self) -> int:
         """About how many numbers a layer holds for each node."""
 
-    @torch.enable_grad()
     def input_gradient(self, graphs: GraphBatch, labels: Tensor) -> Tensor:
         """[N, D] the gradient of each graph's logit for its label, with respect to its nodes' features.
 
         Categories have no gradient, so a model that reads them gives it at the vectors that it turns them into.
         """
-        x, rows = graphs.x.requires_grad_(), torch.arange(graphs.num_nodes, device=graphs.device)
-        logits = self.forward(replace(graphs, features=x, rows=rows))
-        return torch.autograd.grad(logits.gather(1, labels[:, None]).sum(), x)[0]
+        raise NotImplementedError
 
     def obstacle(self, ability: Ability) -> str | None:
         """Why it lacks this ability, if it does."""
