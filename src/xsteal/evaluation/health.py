@@ -5,38 +5,42 @@ from typing import Any
 
 import torch
 
+from xsteal.evaluation.faithfulness import SAMPLE, faithfulness
 from xsteal.evaluation.fidelity import share
 from xsteal.explainers import Explainer
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.models import GraphClassifier
+from xsteal.models import Classifier
 from xsteal.randomness import Stream
 from xsteal.service import BlackBox
 
-SAMPLE = 32  # shadow graphs that are explained twice
+REPEATED = 32  # shadow graphs that are explained twice
 TINY_CLASS = 20  # test graphs; one graph then moves that class's agreement by more than 5 points
 FEW_PAIRS = 10
 DEGENERATE = 0.25  # of the explanations empty, or constant
 REPEATABLE = 0.65  # of the nodes on which two explanations agree; chance is about a half
+MANY_REFUSED = 0.05  # of the honest queries
 
 
-def explanation_figures(victim: GraphClassifier, explainer: Explainer, shadow: GraphBatch) -> dict[str, float]:
-    """The shares of explanations that mark no node or every node, and of nodes on which two explanations agree."""
+def explanation_figures(victim: Classifier, explainer: Explainer, shadow: GraphBatch) -> dict[str, float]:
+    """The shares of masks that mark no node or every node, of nodes on which two agree, and their faithfulness."""
     rng = Stream(0).child("health")
     graphs = shadow[rng.permutation(len(shadow), shadow.device)[:SAMPLE]]
-    masks = BlackBox(victim, explainer, None, rng).explain(GraphBatch.cat([graphs, graphs])).masks
-    assert masks is not None
-    first, second = masks.nodes.chunk(2)
-    marked = ragged.totals(first, graphs.batch, len(graphs))
+    service = BlackBox(victim, explainer, None, rng)
+    masks, again = service.explain(graphs).masks, service.explain(graphs[:REPEATED]).masks
+    assert masks is not None and again is not None
+    marked = ragged.totals(masks.nodes, graphs.batch, len(graphs))
     return {
         "explanations_empty": share(marked == 0),
         "explanations_constant": share(torch.logical_and(marked > 0, marked == graphs.node_counts)),
-        "explanations_repeatability": share(first == second),
+        "explanations_repeatability": share(masks.nodes[: len(again.nodes)] == again.nodes),
+        "explanations_faithfulness": faithfulness(victim.frozen(), graphs, masks),
     }
 
 
 def warnings_for(figures: Mapping[str, Any]) -> list[str]:
     """A sentence for each reason. It starts with a short fixed name and a colon."""
-    return [*_about_models(figures), *_about_training_set(figures), *_about_explanations(figures)]
+    topics = _about_models, _about_training_set, _about_explanations, _about_defenses
+    return [warning for about in topics for warning in about(figures)]
 
 
 def _about_models(figures: Mapping[str, Any]) -> Iterator[str]:
@@ -63,11 +67,14 @@ def _about_training_set(figures: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _about_explanations(figures: Mapping[str, Any]) -> Iterator[str]:
-    if (repeatability := figures.get("explanations_repeatability")) is None:
-        return
-    if (empty := figures["explanations_empty"]) > DEGENERATE:
+    if (empty := figures.get("explanations_empty") or 0) > DEGENERATE:
         yield f"Empty explanations: {empty:.0%} mark no node."
-    if (constant := figures["explanations_constant"]) > DEGENERATE:
+    if (constant := figures.get("explanations_constant") or 0) > DEGENERATE:
         yield f"Constant explanations: {constant:.0%} mark every node."
-    if repeatability < REPEATABLE:
+    if (repeatability := figures.get("explanations_repeatability")) is not None and repeatability < REPEATABLE:
         yield f"Unrepeatable explanations: two of one graph agree on {repeatability:.0%} of nodes; chance is about 50%."
+
+
+def _about_defenses(figures: Mapping[str, Any]) -> Iterator[str]:
+    if (refused := figures.get("honest_refused") or 0) > MANY_REFUSED:
+        yield f"Honest queries refused: the defences turn away {refused:.0%} of the test graphs."

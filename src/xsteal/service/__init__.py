@@ -2,5 +2,6 @@
 
 from xsteal.service.black_box import BlackBox
 from xsteal.service.ledger import Ledger
+from xsteal.service.metered import Metered
 
-__all__ = ["BlackBox", "Ledger"]
+__all__ = ["BlackBox", "Ledger", "Metered"]

@@ -1,57 +1,55 @@
-"""A victim and its explainer behind the Oracle protocol."""
+"""A victim, its explainer and its defences behind the Oracle protocol."""
 
-import torch
-import torch.nn.functional as F
+import copy
+from dataclasses import replace
+from typing import Self
 
-from xsteal.errors import InputError
+from torch import Tensor
+
+from xsteal.defenses import Shield
 from xsteal.explainers import Explainer
 from xsteal.graphs import GraphBatch
 from xsteal.models import Classifier
-from xsteal.oracle import REFUSED, Answers, Masks
+from xsteal.oracle import Answers
 from xsteal.randomness import Stream
-from xsteal.service.ledger import Ledger
+from xsteal.service.metered import Metered, answer_only
 
 
-class BlackBox:
+class BlackBox(Metered):
     """It answers each query as if it came alone: an explainer's randomness follows from the query's number."""
 
-    def __init__(self, victim: Classifier, explainer: Explainer | None, budget: int | None, rng: Stream) -> None:
+    def __init__(
+        self,
+        victim: Classifier,
+        explainer: Explainer | None,
+        budget: int | None,
+        rng: Stream,
+        shield: Shield | None = None,
+    ) -> None:
+        super().__init__(victim.num_classes, explainer is not None, budget)
         self._victim, self._explainer, self._rng = victim.frozen(), explainer, rng
-        self.ledger = Ledger(budget)
+        self._shield = Shield() if shield is None else shield.copy()
 
     @property
-    def num_classes(self) -> int:
-        return self._victim.num_classes
+    def stateful(self) -> bool:
+        """Whether its answers depend on earlier queries, and not just on how many there were."""
+        return self._shield.stateful
 
-    @property
-    def explains(self) -> bool:
-        return self._explainer is not None
+    def fork(self) -> Self:
+        """A service that goes on from here and leaves this one as it is."""
+        forked = copy.copy(self)
+        forked.ledger, forked._shield = replace(self.ledger), self._shield.copy()
+        return forked
 
-    @property
-    def spent(self) -> int:
-        return self.ledger.queries
+    def _answer(self, graphs: GraphBatch, first: int, explain: bool) -> Answers:
+        victim, shield, secret = self._victim, self._shield, self._rng.child("defense")
 
-    @property
-    def remaining(self) -> float:
-        return self.ledger.remaining
+        def answer(admitted: GraphBatch, index: Tensor) -> Answers:
+            labels = shield.labels(admitted, victim.logits(admitted), secret)
+            if self._explainer is None or not explain:
+                return Answers(labels)
+            # The masks explain the labels that are given out, so they do not tell which of those were changed.
+            masks = self._explainer.explain(victim, admitted, labels, self._rng.bits(first + index))
+            return Answers(labels, shield.masks(admitted, masks, secret))
 
-    def predict(self, graphs: GraphBatch) -> Answers:
-        paid, _ = self._admit(graphs, explained=False)
-        return Answers(F.pad(self._victim.predict(paid), (0, len(graphs) - len(paid)), value=REFUSED))
-
-    def explain(self, graphs: GraphBatch) -> Answers:
-        if self._explainer is None:
-            raise InputError("The attack asked for an explanation, but explainer=none. Choose an explainer.")
-        paid, numbers = self._admit(graphs, explained=True)
-        labels, keys = self._victim.predict(paid), torch.arange(numbers.start, numbers.stop, device=graphs.device)
-        masks = (
-            self._explainer.explain(self._victim, paid, labels, self._rng.bits(keys)) if numbers else Masks.blank(paid)
-        )
-        return Answers(
-            F.pad(labels, (0, len(graphs) - len(paid)), value=REFUSED),
-            Masks.cat([masks, Masks.blank(graphs[len(paid) :])]),
-        )
-
-    def _admit(self, graphs: GraphBatch, explained: bool) -> tuple[GraphBatch, range]:
-        numbers = self.ledger.charge(len(graphs), explained)
-        return graphs if len(numbers) == len(graphs) else graphs[: len(numbers)], numbers
+        return answer_only(graphs, shield.admit(graphs, secret), explain, answer)
