@@ -1,5 +1,7 @@
 """GNNExplainer (Ying et al. 2019) with node masks, on many graphs at once."""
 
+from typing import ClassVar
+
 import torch
 import torch.nn.functional as F
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
@@ -7,7 +9,7 @@ from torch import Tensor
 
 from xsteal.explainers.base import Explainer, above_median, node_bits
 from xsteal.graphs import GraphBatch, ragged
-from xsteal.models import Classifier
+from xsteal.models import Ability, Classifier
 from xsteal.oracle import Masks
 from xsteal.randomness import normal
 from xsteal.threads import in_parallel
@@ -17,7 +19,7 @@ from xsteal.training.adam import Adam
 class GNNExplainer(Explainer):
     """Each graph's mask m minimises its own cross-entropy + size × mean(m) + entropy × mean(H(m)), as in PyG."""
 
-    needs = ("node_mask",)
+    needs: ClassVar[tuple[Ability, ...]] = ("node_mask",)
 
     steps: PositiveInt
     lr: PositiveFloat

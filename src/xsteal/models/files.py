@@ -10,7 +10,9 @@ from torch import Tensor
 
 from xsteal.data import Split
 from xsteal.errors import InputError
+from xsteal.models.checkpoints import read_checkpoint
 from xsteal.models.classifier import GraphClassifier
+from xsteal.models.custom import CustomClassifier
 
 _PARTS = ("train", "shadow", "test")
 # For each family: a weight that tells it from those below it, and its first matrix.
@@ -41,12 +43,14 @@ def from_pyg_state_dict(state: Mapping[str, Tensor]) -> GraphClassifier:
     return model.frozen()
 
 
-def save_model(path: Path, model: GraphClassifier, split: Split | None = None) -> None:
+def save_model(path: Path, model: GraphClassifier | CustomClassifier, split: Split | None = None) -> None:
+    """A user's own module is saved as its state dict, which `CustomVictim` reads back."""
+    built_in = isinstance(model, GraphClassifier)
     contents = {
         "model_state_dict": model.pyg_state_dict(),
         "arch": model.arch,
-        "config": {"hidden_dim": model.hidden},
-        "in_dim": model.in_dim,
+        "config": {"hidden_dim": model.hidden} if built_in else {},
+        "in_dim": model.num_features,
         "num_classes": model.num_classes,
     }
     lists = {} if split is None else {f"{part}_idx": getattr(split, part).tolist() for part in _PARTS}
@@ -55,22 +59,14 @@ def save_model(path: Path, model: GraphClassifier, split: Split | None = None) -
 
 def load_model(path: Path) -> ModelFile:
     """Read a file written by `save_model`, a published victim or a bare state dict. Nothing in it is executed."""
+    checkpoint, advice = read_checkpoint(path), " For a model of your own design, use victim=custom."
     try:
-        contents = torch.load(path, map_location="cpu", weights_only=True)
-    except OSError as error:
-        raise InputError(f"Cannot read the weights {path}: {error.strerror}.") from None
-    except Exception:  # torch has no one error for a file that it cannot parse.
-        raise InputError(
-            f"{path} is damaged, or holds more than tensors and plain values. "
-            "Save the weights with torch.save(model.state_dict(), FILE)."
-        ) from None
-    try:
-        state = contents.get("model_state_dict", contents) if isinstance(contents, Mapping) else None
-        if not isinstance(state, Mapping) or not all(isinstance(value, Tensor) for value in state.values()):
-            raise InputError("It holds neither a state dict nor one under the key model_state_dict.")
-        return ModelFile(from_pyg_state_dict(state), _split(contents))
+        if checkpoint.contents.get("arch") == CustomClassifier.arch:  # Its names may match a family's by chance.
+            raise InputError("It holds the weights of a user's own module.")
+        model, advice = from_pyg_state_dict(checkpoint.state), ""
+        return ModelFile(model, _split(checkpoint.contents))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}{advice}") from None
 
 
 def _split(contents: Mapping[str, Any]) -> Split | None:
