@@ -32,6 +32,8 @@ def pack(
         raise InputError(f"edge_attr has {len(edge_attr)} rows for {edge_index.shape[1]} edges.")
     if not x.isfinite().all():
         raise InputError("The node features hold NaN or infinite values. Replace or remove them.")
+    if edge_attr is not None and not edge_attr.isfinite().all():
+        raise InputError("The edge features hold NaN or infinite values. Replace or remove them.")
     _check_range("rows", rows, len(x))
     _check_range("edge_index", edge_index, len(batch))
     edge_batch = batch[edge_index[0]]
