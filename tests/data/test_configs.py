@@ -7,20 +7,30 @@ from hydra.utils import instantiate
 from omegaconf import OmegaConf
 
 CONF = Path(__file__).parents[2] / "conf"
+CHOICES = sorted(path.stem for path in (CONF / "dataset").glob("*.yaml"))
+REQUIRED = {
+    "tu": ["dataset.name=2024"],
+    "smiles": ["dataset.path=a.csv", "dataset.target=1"],
+    "custom": ["dataset.function=a.b"],
+}
 
 
 def configure(choice, *overrides):
     with initialize_config_dir(str(CONF), version_base=None):
-        settings = OmegaConf.to_container(compose(overrides=[f"+dataset={choice}", *overrides]).dataset)
+        settings = OmegaConf.to_container(compose(overrides=[f"+dataset={choice}", *overrides]).dataset, resolve=True)
     victims = settings.pop("victims")
-    return instantiate(settings), victims
+    return instantiate(settings, _convert_="all"), victims
 
 
-@pytest.mark.parametrize("choice", sorted(path.stem for path in (CONF / "dataset").glob("*.yaml")))
-def test_every_file_builds_a_source_and_sizes_three_victims(choice):
-    source, victims = configure(choice, "dataset.name=given")
-    assert (source.name, source.split_seed) == ("given", 42)
-    assert all(set(victims[family]) == {"hidden", "epochs"} for family in ("gcn", "gat", "sage"))
+@pytest.mark.parametrize("choice", CHOICES)
+def test_every_file_builds_a_source_and_sizes_four_victims(choice):
+    source, victims = configure(choice, *REQUIRED.get(choice, []))
+    assert (source.is_own, source.split_seed) == (choice in REQUIRED, 42)
+    assert all(set(victims[family]) == {"hidden", "epochs"} for family in ("gcn", "gat", "sage", "gin"))
+
+
+def test_a_shipped_name_at_a_path_is_own_data():
+    assert configure("mutag", "dataset.path=mine")[0].is_own
 
 
 @pytest.mark.parametrize("choice", ["mutag", "ptc_fm", "aids", "nci1", "tox21", "letter_low", "synthie"])

@@ -12,7 +12,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import pytest
 import torch
 
-from xsteal.data import MNIST, TU, download
+from tests.data.sources import source
+from xsteal.data import download
 from xsteal.errors import InputError
 
 TOY = {"toy/toy_A.txt": "1, 2\n2, 1", "toy/toy_graph_indicator.txt": "1\n1\n2", "toy/toy_graph_labels.txt": "1\n0"}
@@ -52,7 +53,7 @@ def no_proxy(monkeypatch):
 
 
 def load(url, root):
-    return TU(name="toy", url=url, features="auto", split_seed=42).load(root)
+    return source("tu", name="toy", url=url).load(root)
 
 
 def contents(folder):
@@ -69,7 +70,7 @@ def test_downloads_mnist(tmp_path):
     file = io.BytesIO()
     torch.save([[{"x": torch.ones(2, 1), "edge_index": torch.tensor([[0], [1]]), "y": torch.tensor([7])}]], file)
     with serve(zipped({"MNIST_v2.pt": file.getvalue()}), path="/MNIST_v2.zip") as url:
-        assert MNIST(name="MNIST", url=f"{url}/MNIST_v2.zip", split_seed=42).load(tmp_path).labels.tolist() == [7]
+        assert source("mnist", url=f"{url}/MNIST_v2.zip").load(tmp_path).labels.tolist() == [7]
 
 
 def test_parallel_downloads_all_succeed(tmp_path):
@@ -81,22 +82,14 @@ def test_parallel_downloads_all_succeed(tmp_path):
 def test_the_folder_appears_only_when_whole(tmp_path, monkeypatch):
     visible = []
 
-    def copy(source, target):
+    def copy(entry, target):
         visible.append((tmp_path / "toy").exists())
-        shutil.copyfileobj(source, target)
+        shutil.copyfileobj(entry, target)
 
     monkeypatch.setattr(download, "copyfileobj", copy)
     with serve(zipped(TOY)) as url:
         load(url, tmp_path)
     assert visible == [False] * 3
-
-
-def test_entries_cannot_choose_their_place(tmp_path):
-    files = {f"../../../../{name}": text for name, text in TOY.items()} | {str(tmp_path / "escaped"): "x"}
-    with serve(zipped(files)) as url:
-        load(url, tmp_path / "root")
-    expected = {f"root/{name.replace('/', '/raw/')}" for name in TOY}
-    assert contents(tmp_path) == {"root", "root/toy", "root/toy/raw", *expected}
 
 
 def test_an_existing_folder_is_only_read(tmp_path):
@@ -113,10 +106,11 @@ def test_an_existing_folder_is_only_read(tmp_path):
         (zipped(TOY), {"unsent": 10}, "IncompleteRead"),
         (b"<html>Log in</html>", {}, "no usable zip"),
         (zipped({"toy/toy_A.txt": "1, 2"}), {}, "lacks toy_graph_indicator.txt"),
+        (zipped(TOY | {"../escaped": "x"}), {}, "leads out of it"),
         (bytes(2001), {}, "archive is over the limit"),
         (zipped(TOY | {"toy/toy_node_labels.txt": "0\n" * 1000}), {}, "unpacks to over the limit"),
     ],
-    ids=["absent", "cut", "not a zip", "incomplete", "too large", "unpacks too large"],
+    ids=["absent", "cut", "not a zip", "incomplete", "escapes", "too large", "unpacks too large"],
 )
 def test_a_failed_download_leaves_nothing(tmp_path, monkeypatch, body, options, message):
     monkeypatch.setattr(download, "MAX_BYTES", 2000)

@@ -6,7 +6,7 @@ from xsteal.data import MNIST
 from xsteal.errors import InputError
 from xsteal.graphs import from_pyg
 
-SOURCE = MNIST(name="MNIST", url="", split_seed=42)
+SOURCE = MNIST(name="MNIST", url="", split_seed=42, split_file=None)
 
 
 def digit(label, **changes):

@@ -13,7 +13,7 @@ from xsteal.graphs.ragged import totals
 
 
 def generate(graphs, seed):
-    return Motifs(name="motifs", graphs=graphs, seed=seed, split_seed=42).load(Path("unused"))
+    return Motifs(name="motifs", graphs=graphs, seed=seed, split_seed=42, split_file=None).load(Path("unused"))
 
 
 @pytest.fixture(scope="module")

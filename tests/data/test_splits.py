@@ -1,14 +1,15 @@
 import pytest
 import torch
 
-from xsteal.data import TU, split
+from tests.data.sources import source
+from xsteal.data import split
 from xsteal.errors import InputError
 
 
 @pytest.mark.parametrize("name", ["MUTAG", "PTC_FM", "AIDS", "NCI1", "Tox21_AhR_training", "Letter-low", "Synthie"])
 def test_published_victims_have_our_split_and_features(shared, name):
     victim = torch.load(shared / "victims" / "gcn" / f"{name}.pt", map_location="cpu", weights_only=True)
-    data = TU(name=name, url="", features="auto", split_seed=42).load(shared / "data")
+    data = source("tu", name=name, url="").load(shared / "data")
     parts = split(data.labels, 42)
     assert parts.train.tolist() == list(victim["train_idx"])
     assert parts.shadow.tolist() == list(victim["shadow_idx"])

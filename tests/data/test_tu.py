@@ -1,10 +1,12 @@
 import shutil
+from zipfile import ZipFile
 
 import pytest
 import torch
 from torch_geometric.datasets import TUDataset
 
-from xsteal.data import TU
+from tests.data import sources
+from xsteal.data import tu
 from xsteal.errors import InputError
 from xsteal.graphs import from_pyg
 
@@ -20,17 +22,24 @@ ONE_HOT = torch.eye(4)[[0, 1, 3, 0, 0, 1]]
 ATTRIBUTES = torch.tensor([[0.5, 1], [1.5, 2], [2.5, 3], [3.5, 4], [4.5, 5], [-0.5, 6]])
 
 
-def source(name="toy", features="auto"):
-    return TU(name=name, url="", features=features, split_seed=42)
+def source(name="toy", **changes):
+    return sources.source("tu", name=name, url="", **changes)
 
 
-def load(root, features="auto", **changes):
+def zipped(path, others=()):
+    with ZipFile(path, "w") as archive:
+        for name, text in [*((f"set/toy_{part}.txt", text) for part, text in TOY.items()), *others]:
+            archive.writestr(name, text)
+    return str(path)
+
+
+def load(root, features="auto", edge_features="none", **changes):
     raw = root / "toy" / "raw"
     raw.mkdir(parents=True)
     for part, text in (TOY | changes).items():
         if text is not None:
             (raw / f"toy_{part}.txt").write_bytes(text.encode() if isinstance(text, str) else text)
-    return source(features=features).load(root)
+    return source(features=features, edge_features=edge_features).load(root)
 
 
 def assert_equals_pyg(data, reference):
@@ -105,7 +114,8 @@ def test_real_sets_equal_pyg(shared, tmp_path, name, attributes):
         ({"graph_indicator": "1\n2\n1\n2\n2\n3"}, "toy_graph_indicator.txt, row 3"),
         ({"graph_indicator": "1\n1\n1\n2\n2\n1000000000000"}, "toy_graph_indicator.txt, row 6"),
         ({"graph_labels": "0\n1"}, "toy_graph_labels.txt has 2 rows, .* 3 graphs"),
-        ({"graph_labels": "0\n0.5\n1"}, "toy_graph_labels.txt, line 2: .* whole numbers"),
+        ({"graph_labels": "0\n0.5\n1"}, "toy_graph_labels.txt, row 2: .* continuous"),
+        ({"graph_labels": "1\n1\n1"}, "toy_graph_labels.txt: .* two classes"),
         ({"node_labels": "1\n2"}, "toy_node_labels.txt has 2 rows, .* 6 nodes"),
         ({"node_labels": "0\n" * 5 + "1000000000"}, "toy_node_labels.txt .* limit is 4,096"),
         ({"node_labels": "0\n" * 5 + "9" * 30}, "toy_node_labels.txt, line 6"),
@@ -127,3 +137,56 @@ def test_names_the_file_and_the_cause(tmp_path, changes, message):
 def test_a_name_is_not_a_path(name):
     with pytest.raises(ValueError, match="name"):
         source(name)
+
+
+def test_edge_features_equal_pyg(tmp_path):
+    two_graphs = {"graph_indicator": "1\n1\n1\n2\n2\n2\n", "graph_labels": "3\n1\n"}
+    edges = {"edge_labels": "1\n2\n3\n1\n2\n1\n1\n", "edge_attributes": "".join(f"{n}.5\n" for n in range(7))}
+    data = load(tmp_path, edge_features="both", **two_graphs, **edges)
+    assert torch.equal(data.graphs.edge_attr, TUDataset(tmp_path, "toy", use_edge_attr=True).edge_attr)
+    assert source().load(tmp_path).graphs.edge_attr is None
+    with pytest.raises(InputError, match=r"edge_features=labels needs toy_edge_labels\.txt"):
+        load(tmp_path / "other", edge_features="labels")
+
+
+def test_graphs_need_no_labels(tmp_path):
+    data = load(tmp_path, graph_labels=None)
+    assert (len(data.graphs), data.labels, data.num_classes) == (3, None, None)
+
+
+@pytest.mark.parametrize("path", ["", "toy", "toy/raw", "mine.zip"])
+def test_reads_a_folder_or_zip_at_a_path(tmp_path, path):
+    load(tmp_path)
+    zipped(tmp_path / "mine.zip")
+    assert torch.equal(source(path=str(tmp_path / path)).load(tmp_path / "absent").graphs.x, ONE_HOT)
+
+
+def test_a_zip_in_the_data_folder_is_only_read(tmp_path):
+    zipped(tmp_path / "toy.zip", [("__MACOSX/set/._toy_A.txt", "\0")])
+    assert source().load(tmp_path).labels.tolist() == [1, 0, 1]
+    assert [path.name for path in tmp_path.iterdir()] == ["toy.zip"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        *(((name, ""), "leads out of it") for name in ("a/../../b", "/b", "..\\b", "C:b")),
+        (("copy/toy_A.txt", ""), "more than one folder"),
+        (("set/toy_edge_labels.txt", "0\n" * 1000), "unpacks to over the limit"),
+    ],
+)
+def test_refuses_a_bad_zip(tmp_path, monkeypatch, entry, message):
+    monkeypatch.setattr(tu, "MAX_TEXT_BYTES", 2000)
+    with pytest.raises(InputError, match=message):
+        source(path=zipped(tmp_path / "mine.zip", [entry])).load(tmp_path)
+
+
+def test_names_a_damaged_zip_and_a_wrong_name(tmp_path):
+    archive = tmp_path / "toy.zip"
+    zipped(archive)
+    archive.write_bytes(archive.read_bytes().replace(b"5, 4", b"4, 5"))
+    with pytest.raises(InputError, match=r"toy\.zip is no usable zip archive .*CRC"):
+        source().load(tmp_path)
+    load(tmp_path)
+    with pytest.raises(InputError, match="It has files of: toy"):
+        source("other", path=str(tmp_path / "toy")).load(tmp_path)

@@ -1,14 +1,13 @@
 """Fetch a data set's zip archive on first use."""
 
 import os
-import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from shutil import copyfileobj
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
-from zipfile import BadZipFile, ZipFile
 
+from xsteal.data.archive import members
 from xsteal.errors import InputError
 from xsteal.progress import progress
 
@@ -67,22 +66,11 @@ def _fetch(url: str, archive: IO[bytes]) -> None:
 
 
 def _unpack(archive: IO[bytes], raw: Path, required: Sequence[str], optional: Sequence[str]) -> None:
-    """Write the named files and no others, so no path in the archive decides where anything goes."""
     raw.mkdir(parents=True)
-    try:
-        with ZipFile(archive) as zipped:
-            entries = {PurePosixPath(entry.filename).name: entry for entry in zipped.infolist()}
-            if missing := [file for file in required if file not in entries]:
-                raise InputError(f"the archive lacks {', '.join(missing)}")
-            files = [file for file in (*required, *optional) if file in entries]
-            # ZipFile stops at an entry's stated size, so a false one cannot get round this.
-            if sum(entries[file].file_size for file in files) > MAX_BYTES:
-                raise InputError(f"the archive unpacks to over the limit of {MAX_BYTES:,} bytes")
-            for file in files:
-                with zipped.open(entries[file]) as source, (raw / file).open("wb") as target:
-                    copyfileobj(source, target)
-    except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
-        raise InputError(f"the server sent no usable zip archive ({error})") from None
+    with members(archive, "the archive", required, optional, MAX_BYTES) as files:
+        for name, file in files.items():
+            with file.open("rb") as source, (raw / name).open("wb") as target:
+                copyfileobj(source, target)
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -6,8 +6,9 @@ from typing import Any
 
 import torch
 
+from xsteal.data.dataset import Dataset
 from xsteal.data.download import raw_folder
-from xsteal.data.source import Dataset, Source
+from xsteal.data.source import FileName, Splittable
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch
 
@@ -15,10 +16,15 @@ FILE = "MNIST_v2.pt"
 DIGITS = 10
 
 
-class MNIST(Source):
+class MNIST(Splittable):
     """The suite's three parts, joined. A node's one feature is its intensity, and the edges are directed."""
 
+    name: FileName
     url: str  # The archive that holds FILE.
+
+    @property
+    def is_own(self) -> bool:
+        return False
 
     def load(self, root: Path) -> Dataset:
         path = raw_folder(root, self.name, self.url, [FILE]) / FILE
@@ -28,11 +34,12 @@ class MNIST(Source):
         except (OSError, EOFError, LookupError, RuntimeError, ValueError, UnpicklingError) as error:
             raise InputError(f"{path} is unreadable, cut short or holds more than plain tensors. {advice}") from error
         try:
-            return _join([graph for part in parts for graph in part])
+            dataset = _join([graph for part in parts for graph in part])
         except InputError as error:
             raise InputError(f"{path}: {error}. {advice}") from error
         except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(f"{path} does not hold lists of graphs with x, edge_index and y. {advice}") from error
+        return self.with_split(dataset)
 
 
 def _join(graphs: list[dict[str, Any]]) -> Dataset:

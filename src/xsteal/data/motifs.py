@@ -11,7 +11,8 @@ import numpy as np
 import torch
 from pydantic import Field
 
-from xsteal.data.source import Dataset, Source
+from xsteal.data.dataset import Dataset
+from xsteal.data.source import Splittable
 from xsteal.graphs import pack
 from xsteal.settings import Seed
 
@@ -19,11 +20,15 @@ ELEMENTS = CARBON, NITROGEN, OXYGEN, SULPHUR, FLUORINE, CHLORINE = range(6)
 MAX_ATOMS = 25
 
 
-class Motifs(Source):
+class Motifs(Splittable):
     """Two classes of equal size. `true_nodes` marks the nitro groups, so it marks nothing in class 0."""
 
     graphs: Annotated[int, Field(ge=10, le=100_000)]
     seed: Seed
+
+    @property
+    def is_own(self) -> bool:
+        return False
 
     def load(self, root: Path) -> Dataset:
         rng = Random(self.seed)
@@ -42,7 +47,7 @@ class Motifs(Source):
             rows=torch.tensor(atoms),
         )
         true_nodes = torch.tensor([atom in m.nitro for m in molecules for atom in range(len(m.atoms))])
-        return Dataset(graphs, labels, 2, true_nodes)
+        return self.with_split(Dataset(graphs, labels, 2, true_nodes))
 
 
 class _Molecule:

@@ -1,5 +1,6 @@
-"""Text files of comma-separated numbers."""
+"""Text files, and those of comma-separated numbers."""
 
+import zipfile
 from operator import length_hint
 from pathlib import Path
 
@@ -9,13 +10,30 @@ from torch import Tensor
 
 from xsteal.errors import InputError
 
+MAX_TEXT_BYTES = 10**9
 
-def read_table(path: Path, dtype: type[np.int64 | np.float32], columns: int | None = None) -> Tensor:
-    """[rows, columns] finite numbers, a row for each line that is not blank."""
+File = Path | zipfile.Path
+
+
+def read_text(path: File) -> str:
+    """UTF-8 text. Stray bytes become escapes, so that a name in another encoding does not spoil a table."""
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from error
+        if isinstance(path, Path) and (size := path.stat().st_size) > MAX_TEXT_BYTES:
+            raise InputError(f"{path} has {size:,} bytes, and the limit is {MAX_TEXT_BYTES:,}. Use a sample of it.")
+        text = path.read_text(encoding="utf-8-sig", errors="backslashreplace")
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from None
+    if "\0" in text:
+        raise InputError(
+            f"{path} cannot be read as UTF-8 text: it is UTF-16, a workbook, compressed or binary. "
+            'Save it as plain text in UTF-8 (in a spreadsheet, as "CSV UTF-8").'
+        )
+    return text
+
+
+def read_table(path: File, dtype: type[np.number], columns: int | None = None) -> Tensor:
+    """[rows, columns] finite numbers, a row for each line that is not blank."""
+    lines = read_text(path).splitlines()
     if not any(map(str.strip, lines)):
         raise InputError(f"{path} is empty.")
     unread = iter(lines)
