@@ -18,6 +18,7 @@ budget:
   balance_classes: false  # With more than two classes, keep equally many pairs for each two.
   match: {}  # Attacks whose smallest yield sets the training set's size. See experiment/table1.yaml.
   trajectory: []  # Smaller values of `samples` at which to fit and score more surrogates.
+  ladder: []  # Likewise, shares of `queries`. An attack that learns as it goes has a curve without them.
 
 paths:
   data: data

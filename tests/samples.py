@@ -9,29 +9,20 @@ import torch
 from hydra import compose, initialize_config_dir
 from hydra.utils import get_class
 from omegaconf import OmegaConf
-from torch import nn
 from torch_geometric import explain
 from torch_geometric.data import Data
-from torch_geometric.nn import GINConv
 
-from experiments.bench import stock_model
 from xsteal.graphs import from_pyg
 from xsteal.models import GraphClassifier, load_model
-from xsteal.training import Recipe
+from xsteal.training import Recipe, Surrogate
 
 CONF = Path(__file__).parents[1] / "conf"
 ARCHS = ["gcn", "gat", "sage", "gin"]
+ATTACKS = sorted(path.stem for path in (CONF / "attack").glob("*.yaml"))
 FEATURES = 5
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 cpu_and_cuda = pytest.mark.parametrize("where", ["cpu", pytest.param("cuda", marks=needs_gpu)])
-
-
-def perceptron(inputs, hidden):
-    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden))
-
-
-stock_model.LAYERS.setdefault("gin", lambda inputs, hidden: GINConv(perceptron(inputs, hidden)))
 
 
 def graph(nodes, edges, seed=0, directed=False):
@@ -146,6 +137,10 @@ def recipe(arch="gcn", **changes):
     """The shipped recipe of a victim on the default data set."""
     victim = config(f"victim={arch}").victim
     return Recipe(**{name: victim[name] for name in Recipe.model_fields} | changes)
+
+
+def surrogate(choice="tuned", **changes):
+    return Surrogate(**dict(config(f"surrogate={choice}").surrogate) | {"arch": "gcn", "encode": False} | changes)
 
 
 @cache

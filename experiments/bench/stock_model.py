@@ -2,11 +2,21 @@
 
 import torch.nn.functional as F
 from torch import Tensor, nn
-from torch_geometric.nn import GATConv, GCNConv, SAGEConv, global_mean_pool
+from torch_geometric.nn import GATConv, GCNConv, GINConv, SAGEConv, global_mean_pool
 
 from xsteal.models import GraphClassifier
 
-LAYERS = {"gcn": GCNConv, "gat": lambda inputs, hidden: GATConv(inputs, hidden // 8, heads=8), "sage": SAGEConv}
+
+def perceptron(inputs: int, hidden: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, hidden))
+
+
+LAYERS = {
+    "gcn": GCNConv,
+    "gat": lambda inputs, hidden: GATConv(inputs, hidden // 8, heads=8),
+    "sage": SAGEConv,
+    "gin": lambda inputs, hidden: GINConv(perceptron(inputs, hidden)),
+}
 
 
 class StockClassifier(nn.Module):

@@ -1,4 +1,4 @@
-"""What must hold for every file in conf/attack."""
+"""What must hold for every file in conf/attack, but for those in test_active.py."""
 
 import pytest
 import torch
@@ -7,40 +7,16 @@ from hypothesis import strategies as st
 from torch.testing import assert_close
 
 from tests import samples
+from tests.attacks.counter import Counter
 from xsteal import kernels
+from xsteal.attacks import Attack
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch, from_pyg
-from xsteal.oracle import REFUSED, Answers, Masks
 from xsteal.randomness import Stream
 from xsteal.service import BlackBox
 
-NAMES = sorted(path.stem for path in (samples.CONF / "attack").glob("*.yaml"))
+NAMES = [name for name in samples.ATTACKS if isinstance(samples.shipped("attack", name), Attack)]
 pytestmark = pytest.mark.parametrize("name", NAMES)
-
-
-class Counter:
-    """An oracle that counts the graphs sent through it, and withholds every `refuse`-th answer."""
-
-    def __init__(self, oracle, refuse):
-        self.oracle, self.refuse, self.sent, self.explained, self.calls = oracle, refuse, 0, 0, 0
-
-    def __getattr__(self, name):
-        return getattr(self.oracle, name)
-
-    def predict(self, graphs):
-        return Answers(self.oracle.predict(graphs).labels.where(self.count(graphs), REFUSED))
-
-    def explain(self, graphs):
-        self.explained += len(graphs)
-        answers, given = self.oracle.explain(graphs), self.count(graphs)
-        masks = Masks(answers.masks.nodes & given[graphs.batch], answers.masks.edges & given[graphs.edge_batch])
-        return Answers(answers.labels.where(given, REFUSED), masks)
-
-    def count(self, graphs):
-        self.sent, self.calls = self.sent + len(graphs), self.calls + 1
-        assert self.calls < 5000, "The attack does not end."
-        numbers = torch.arange(self.sent - len(graphs), self.sent, device=graphs.device) + 1
-        return numbers % (self.refuse or 2**62) != 0
 
 
 def run(name, shadow, victim, size=None, cap=None, seed=0, refuse=None):

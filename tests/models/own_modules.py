@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import nn
 from torch_geometric import nn as geometric
 
+from experiments.bench.stock_model import perceptron
 from tests import samples
 
 HIDDEN = 8
@@ -17,7 +18,7 @@ class Plain(nn.Module):
         super().__init__()
         self.conv1, self.conv2 = (
             geometric.GCNConv(inputs, hidden),
-            geometric.GINConv(samples.perceptron(hidden, hidden)),
+            geometric.GINConv(perceptron(hidden, hidden)),
         )
         self.norm, self.head = nn.BatchNorm1d(hidden), nn.Linear(hidden, outputs)
         nn.init.normal_(self.norm.running_mean, std=0.1)
@@ -45,7 +46,7 @@ class Molecular(nn.Module):
         super().__init__()
         self.read, self.atoms = read, nn.ModuleList(nn.Embedding(4, HIDDEN) for _ in range(2))
         self.bonds, self.head = nn.Embedding(3, HIDDEN), nn.Linear(HIDDEN, 1)
-        self.conv = geometric.GINEConv(samples.perceptron(HIDDEN, HIDDEN), train_eps=True)
+        self.conv = geometric.GINEConv(perceptron(HIDDEN, HIDDEN), train_eps=True)
 
     def vectors(self, x):
         if self.read == "embedding":
@@ -89,7 +90,7 @@ class Weighted(Plain):
 
     def __init__(self, inputs):
         super().__init__(inputs=inputs)
-        self.conv2 = geometric.GINEConv(samples.perceptron(HIDDEN, HIDDEN), edge_dim=1)
+        self.conv2 = geometric.GINEConv(perceptron(HIDDEN, HIDDEN), edge_dim=1)
 
     def forward(self, x, edge_index, edge_attr, batch):
         h = self.conv2(self.conv1(x, edge_index), edge_index, edge_attr)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -22,17 +23,23 @@ class LabelledSet:
     origin: Tensor  # [G] the shadow graph that it is, or was made from
     queries: Tensor  # [G] the queries spent by then, counted as if graphs were attacked one at a time
     phase: Tensor  # [G] the phase that found its pair, or 0 if it is in none
-    distance: Tensor  # [G] the node pairs on which it differs from its origin
+    distance: Tensor  # [G] from its origin: the node pairs that differ or, where nodes change too, the edits made
     inherited: Tensor  # [G] true if its label is assumed, not the oracle's answer
-    stats: Mapping[str, float] = field(default_factory=dict)  # more figures for the record
+    stats: Mapping[str, Any] = field(default_factory=dict)  # more figures for the record
 
     @staticmethod
     def of(
-        graphs: GraphBatch, labels: Tensor, origin: Tensor, queries: Tensor, masks: Masks | None = None
+        graphs: GraphBatch,
+        labels: Tensor,
+        origin: Tensor,
+        queries: Tensor,
+        masks: Masks | None = None,
+        distance: Tensor | None = None,
     ) -> "LabelledSet":
-        """Shadow graphs with the oracle's answers. Refused ones are left out."""
+        """Graphs with the oracle's answers. Refused ones are left out."""
         zeros = torch.zeros_like(labels)
-        whole = LabelledSet(graphs, masks or Masks.blank(graphs), labels, origin, queries, zeros, zeros, zeros.bool())
+        masks, distance = masks or Masks.blank(graphs), zeros if distance is None else distance
+        whole = LabelledSet(graphs, masks, labels, origin, queries, zeros, distance, zeros.bool())
         return whole[labels != REFUSED]
 
     @staticmethod
@@ -85,6 +92,6 @@ class LabelledSet:
         )
 
     @staticmethod
-    def from_tensors(tensors: Mapping[str, Tensor], stats: Mapping[str, float]) -> "LabelledSet":
+    def from_tensors(tensors: Mapping[str, Tensor], stats: Mapping[str, Any]) -> "LabelledSet":
         masks, columns = Masks(tensors["node_mask"], tensors["edge_mask"]), {name: tensors[name] for name in COLUMNS}
         return LabelledSet(GraphBatch.from_tensors(tensors), masks, **columns, stats=stats)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -155,7 +156,8 @@ class GraphBatch:
     @staticmethod
     def from_tensors(tensors: Mapping[str, Tensor]) -> "GraphBatch":
         """The inverse of `tensors`. Entries with other names are left alone."""
-        return GraphBatch(**{field.name: tensors[field.name] for field in fields(GraphBatch) if field.name in tensors})
+        own: dict[str, Any] = {field.name: tensors[field.name] for field in fields(GraphBatch) if field.name in tensors}
+        return GraphBatch(**own)
 
     def to(self, device: torch.device | str) -> "GraphBatch":
         moved = GraphBatch.from_tensors({name: tensor.to(device) for name, tensor in self.tensors().items()})

@@ -38,6 +38,10 @@ class Classifier(nn.Module, ABC):
     def row_size(self) -> int:
         """About how many numbers a layer holds for each node."""
 
+    @abstractmethod
+    def pyg_state_dict(self) -> dict[str, Tensor]:
+        """A copy of the weights, on the CPU and as a PyG module would name them."""
+
     def input_gradient(self, graphs: GraphBatch, labels: Tensor) -> Tensor:
         """[N, D] the gradient of each graph's logit for its label, with respect to its nodes' features.
 

@@ -115,10 +115,12 @@ class GraphClassifier(Classifier):
             scores = scores.gather(1, first[:, None] + torch.arange(self.num_classes, device=graphs.device))
         return self._classify(h, on), scores
 
-    def with_encoding(self, encoding: Encoding) -> "GraphClassifier":
-        """A copy that takes raw graphs, given that this model takes what `encoding` makes of them."""
+    def with_encoding(self, encoding: Encoding | None) -> "GraphClassifier":
+        """A copy that takes raw graphs, given that this model takes what `encoding` makes of them. None undoes it."""
         model = copy.deepcopy(self)
-        model._adopt(copy.deepcopy(encoding))
+        model.encoding, model.num_features = None, model.in_dim
+        if encoding is not None:
+            model._adopt(copy.deepcopy(encoding))
         return model
 
     def _adopt(self, encoding: Encoding) -> None:

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from xsteal.data import Split
 from xsteal.errors import InputError
+from xsteal.models.base import Classifier
 from xsteal.models.checkpoints import read_checkpoint
 from xsteal.models.classifier import GraphClassifier
 from xsteal.models.custom import CustomClassifier
@@ -43,13 +44,12 @@ def from_pyg_state_dict(state: Mapping[str, Tensor]) -> GraphClassifier:
     return model.frozen()
 
 
-def save_model(path: Path, model: GraphClassifier | CustomClassifier, split: Split | None = None) -> None:
+def save_model(path: Path, model: Classifier, split: Split | None = None) -> None:
     """A user's own module is saved as its state dict, which `CustomVictim` reads back."""
-    built_in = isinstance(model, GraphClassifier)
     contents = {
         "model_state_dict": model.pyg_state_dict(),
         "arch": model.arch,
-        "config": {"hidden_dim": model.hidden} if built_in else {},
+        "config": {"hidden_dim": model.hidden} if isinstance(model, GraphClassifier) else {},
         "in_dim": model.num_features,
         "num_classes": model.num_classes,
     }

@@ -17,7 +17,8 @@ from xsteal.pipeline.config import CONF
 from xsteal.pipeline.job import job
 from xsteal.pipeline.sweep import Sweep, register_resolvers
 
-_PATH_SETTINGS = re.compile(r"paths\.\w+|victim\.weights|hydra\.(run|sweep)\.dir")
+_PATH_SETTINGS = re.compile(r"paths\.\w+|victim\.weights|dataset\.(path|split_file)|hydra\.(run|sweep)\.dir")
+_NAME_SETTINGS = ("dataset.name", "dataset.target", "dataset.split_column")
 
 
 def main() -> None:
@@ -53,11 +54,12 @@ def _terminate(number: int, _: object) -> None:
 
 
 def _quoted(argument: str) -> str:
-    """A path with characters that Hydra's grammar lacks, such as ~, é or brackets, in the quotes that it then needs."""
+    """A path or name with characters that Hydra's grammar lacks, such as ~, é or brackets, put in quotes."""
     name, _, value = argument.partition("=")
-    if _PATH_SETTINGS.fullmatch(name):
+    if (is_path := _PATH_SETTINGS.fullmatch(name)) or name in _NAME_SETTINGS:
         try:
             OverridesParser.create().parse_overrides([argument])
         except HydraException:
-            return f"{name}={QuotedString(str(Path(value).expanduser()), Quote.single).with_quotes()}"
+            text = str(Path(value).expanduser()) if is_path else value
+            return f"{name}={QuotedString(text, Quote.single).with_quotes()}"
     return argument

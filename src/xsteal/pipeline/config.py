@@ -17,7 +17,11 @@ CONF = PACKAGE / "conf" if (PACKAGE / "conf").is_dir() else PACKAGE.parents[1] /
 # Read at the start, so that an edit made during a run is not taken for the code that ran.
 SOURCES = {path.relative_to(PACKAGE): path.read_bytes() for path in sorted(PACKAGE.rglob("*.py"))}
 
-INCIDENTAL = ("name", "device", "paths.data", "paths.cache", "wandb")  # They say where a run happens, not what it is.
+# They say where and how a run happens, not what it is.
+INCIDENTAL = (
+    *("name", "device", "paths.data", "paths.cache", "wandb"),
+    *("victim.batch", "victim.timeout", "victim.retries", "victim.max_wait"),
+)
 
 Node = dict[str, Any]
 Samples = Annotated[float, Field(gt=0, le=2)]  # A pair a shadow graph makes 2.
@@ -35,10 +39,13 @@ class Budget(Settings):
     balance_classes: bool
     match: dict[str, Rival]
     trajectory: list[Samples]
+    ladder: list[Annotated[float, Field(gt=0, lt=1)]]
 
     def model_post_init(self, _: object) -> None:
         if self.samples is not None and any(samples > self.samples for samples in self.trajectory):
             raise InputError(f"trajectory goes up to {max(self.trajectory)}, beyond samples={self.samples}.")
+        if self.ladder and self.queries is None:
+            raise InputError("ladder holds shares of budget.queries, which is not set.")
 
 
 class Paths(Settings):
@@ -68,7 +75,7 @@ class Config(Settings):
     explainer: Node
     attack: Node
     surrogate: Node
-    defense: Annotated[Node, Field(max_length=0)]
+    defense: dict[str, Node]
 
     @staticmethod
     def parse(composed: DictConfig) -> "Config":
@@ -84,12 +91,19 @@ class Config(Settings):
 
     def flat(self) -> dict[str, Any]:
         """What defines the run, by dotted names."""
-        return {name: value for name, value in _leaves("", self.model_dump()) if not is_incidental(name)}
+        flat = {name: value for name, value in _leaves("", self.model_dump()) if not is_incidental(name)}
+        if set(str(flat.get("victim.url"))) & set("@?#"):  # It will be refused, and may hold a password.
+            del flat["victim.url"]
+        return flat
 
 
 def overridden(overrides: Iterable[str]) -> dict[str, str]:
     """The settings that these overrides name, and their values as typed."""
     return dict(override.lstrip("+").partition("=")[::2] for override in overrides)
+
+
+def defense_name(names: Iterable[object]) -> str:
+    return "+".join(sorted(map(str, names))) or "none"
 
 
 def is_incidental(setting: str) -> bool:

@@ -1,41 +1,32 @@
 """From settings to the objects of a run. All that can be found wrong is found here, before any training."""
 
 import math
-import pkgutil
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
+from torch import nn
 
-from xsteal.attacks import Attack
+from xsteal.attacks import Attack, LearningAttack, Strategy
 from xsteal.data import Dataset, Source
+from xsteal.defenses import Defense
 from xsteal.errors import InputError
 from xsteal.explainers import Explainer
-from xsteal.models import ModelFile, load_model
-from xsteal.pipeline.config import Config, checked, overridden
-from xsteal.settings import Seed, Settings
-from xsteal.training import Grid, Recipe
-
-
-class VictimPlan(Recipe):
-    """A recipe, and the ways round it."""
-
-    weights: str | None
-    seed: Seed
-    grid_search: bool
-    grid: Grid
-
-    @property
-    def recipe(self) -> Recipe:
-        return Recipe(**{name: getattr(self, name) for name in Recipe.model_fields})
+from xsteal.models import CustomVictim, wrap_module
+from xsteal.pipeline import victims
+from xsteal.pipeline.config import Config, Node, checked
+from xsteal.pipeline.parts import part
+from xsteal.pipeline.victims import Ready, Victim, VictimPlan
+from xsteal.remote import HttpVictim
+from xsteal.settings import Settings
+from xsteal.training import Surrogate
 
 
 class Method(Settings):
     """An attack, and the explainer that it faces."""
 
-    attack: Attack
+    attack: Attack | LearningAttack
     explainer: Explainer | None
 
 
@@ -45,38 +36,51 @@ class Experiment:
     device: torch.device
     source: Source
     dataset: Dataset
-    victim: VictimPlan
-    ready: ModelFile | None  # the victim, if it is not to be trained
+    victim: Victim
+    ready: Ready | None  # the victim, if it is a model that is not to be trained
+    defenses: list[Defense]
     method: Method
     rivals: list[Method]  # whose smallest yield sets the training set's size
-    surrogate: Recipe
+    surrogate: Surrogate
     typed: frozenset[str]  # the settings that the user named
 
     @staticmethod
-    def build(config: Config, overrides: Sequence[str]) -> "Experiment":
-        """A victim's file decides its family, unless the `overrides` name one."""
-        typed = frozenset(overridden(overrides))
-        device, source = _device(config.device), _part("dataset", config.dataset, Source)
-        victim = checked("victim", VictimPlan, config.victim)
-        if victim.grid_search:
-            checked("victim.grid", victim.grid.recipes, {"base": victim.recipe})
+    def build(
+        config: Config, typed: Iterable[str], source: Source | None = None, module: nn.Module | None = None
+    ) -> "Experiment":
+        """A `source` takes the place of the one in the settings, and a `module` that of a custom victim's files."""
+        typed, device = frozenset(typed), _device(config.device)
+        source, victim = source or part("dataset", config.dataset, Source), victims.victim_settings(config.victim)
+        defenses = [part(f"defense.{name}", node, Defense) for name, node in config.defense.items()]
         method = _method("", config.attack, config.explainer)
         rivals = [_method(f"budget.match.{name}.", it.attack, it.explainer) for name, it in config.budget.match.items()]
+        _check_budget(config, method, victim)
+        if isinstance(victim, HttpVictim):
+            _check_remote(config, method, typed)
 
-        path = _weights(victim, config.paths.victims, source.name)
-        if path is not None and victim.grid_search:
-            raise InputError(f"victim.grid_search trains victims, but {path} would be loaded. Unset one of the two.")
-        ready = None if path is None else load_model(path)
-        arch = victim.arch if ready is None else ready.model.arch
-        if arch != victim.arch and ("victim" in typed or victim.weights is None):
-            raise InputError(f"{path} holds a {arch}, but victim={victim.arch}. Set victim={arch}.")
-        surrogate = checked("surrogate", Recipe, config.surrogate | {"arch": config.surrogate.get("arch") or arch})
+        file = victims.load_file(victim, config, source.name, "victim" in typed)
+        ready = file and file[0]
+        surrogate = checked(
+            "surrogate", Surrogate, _filled(config.surrogate, victims.surrogate_defaults(victim, ready))
+        )
 
-        dataset = source.load(Path(config.paths.data).expanduser())
-        if ready is not None:
-            _check_fit(ready, dataset, f"{path} does not fit {source.name}")
-        dataset = replace(dataset, graphs=dataset.graphs.to(device), labels=dataset.labels.to(device))
-        return Experiment(config, device, source, dataset, victim, ready, method, rivals, surrogate, typed)
+        dataset = source.load(Path(config.paths.data).expanduser()).to(device)
+        if file is not None:
+            victims.check_fit(file[0], dataset, f"{file[1]} does not fit {source.name}")
+        elif isinstance(victim, CustomVictim):
+            about = dataset.graphs, dataset.num_classes, dataset.integer_features
+            ready = Ready(victim.load(*about) if module is None else wrap_module(module, *about, victim.output), None)
+        elif isinstance(victim, VictimPlan):
+            victims.check_trainable(dataset)
+        for each in (method, *rivals):
+            if ready is not None and each.explainer is not None:
+                each.explainer.check(ready.model)
+        return Experiment(config, device, source, dataset, victim, ready, defenses, method, rivals, surrogate, typed)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether the data or the victim may be the user's own."""
+        return self.source.is_own or not isinstance(self.victim, VictimPlan) or self.victim.weights is not None
 
 
 def share_of(samples: float, shadow_graphs: int) -> int:
@@ -98,50 +102,34 @@ def _device(name: str) -> torch.device:
     return torch.device("cuda", torch.cuda.current_device()) if use_gpu else torch.device("cpu")
 
 
-def _part(group: str, node: Mapping[str, Any], kind: Any) -> Any:
-    """The object of class `_target_`, given the node's other entries."""
-    settings = dict(node)
-    target = settings.pop("_target_", None)
-    try:
-        cls = pkgutil.resolve_name(str(target))
-    except (ImportError, AttributeError, ValueError) as error:
-        raise InputError(f"{group}._target_={target} cannot be imported: {error}.") from None
-    if not (isinstance(cls, type) and issubclass(cls, kind)):
-        raise InputError(f"{group}._target_={target} is not a subclass of {kind.__module__}.{kind.__name__}.")
-    return checked(group, cls, settings)
+def _filled(node: Node, defaults: Node) -> Node:
+    return node | {name: value for name, value in defaults.items() if node.get(name) is None}
 
 
-def _method(prefix: str, attack_node: Mapping[str, Any], explainer_node: Mapping[str, Any]) -> Method:
-    attack = _part(f"{prefix}attack", attack_node, Attack)
-    explainer = None if explainer_node == {"_target_": None} else _part(f"{prefix}explainer", explainer_node, Explainer)
+def _method(prefix: str, attack_node: Node, explainer_node: Node) -> Method:
+    attack = part(f"{prefix}attack", attack_node, Strategy)
+    explainer = None if explainer_node == {"_target_": None} else part(f"{prefix}explainer", explainer_node, Explainer)
     if explainer is None and attack.needs_explanations:
         raise InputError(
             f"This {prefix}attack needs explanations, but explainer=none. "
-            "Choose an explainer, or an attack that uses labels only, such as boundary_noexp or shadow."
+            "Choose an explainer, or an attack that uses labels only, such as active, boundary_noexp or shadow."
         )
     return Method(attack=attack, explainer=explainer)
 
 
-def _weights(victim: VictimPlan, folder: str | None, name: str) -> Path | None:
-    if victim.weights is not None:
-        return Path(victim.weights).expanduser()
-    if folder is None:
-        return None
-    if not Path(folder).expanduser().is_dir():
-        raise InputError(f"paths.victims={folder} is not a folder.")
-    path = Path(folder).expanduser() / victim.arch / f"{name}.pt"
-    return path if path.exists() else None
+def _check_budget(config: Config, method: Method, victim: Victim) -> None:
+    budget = config.budget
+    if isinstance(victim, HttpVictim) and budget.queries is None:
+        raise InputError("victim=http needs budget.queries: the most graphs that the attack may send to your service.")
+    if method.attack.needs_budget and budget.queries is None and budget.samples is None:
+        raise InputError("This attack would never stop. Set budget.queries.")
 
 
-def _check_fit(file: ModelFile, dataset: Dataset, subject: str) -> None:
-    model, graphs, problems = file.model, dataset.graphs, []
-    if model.in_dim != graphs.num_features:
-        problems.append(f"it reads {model.in_dim} node features and the data has {graphs.num_features}")
-    if model.num_classes != dataset.num_classes:
-        problems.append(f"it tells {model.num_classes} classes apart and the data has {dataset.num_classes}")
-    if file.split is not None:
-        listed = torch.cat([file.split.train, file.split.shadow, file.split.test]).sort().values
-        if listed.tolist() != list(range(len(graphs))):
-            problems.append(f"its split lists {len(listed)} graphs, not each of the data's {len(graphs)} once")
-    if problems:
-        raise InputError(f"{subject}: {'; '.join(problems)}.")
+def _check_remote(config: Config, method: Method, typed: frozenset[str]) -> None:
+    """A service brings its own explainer and defences."""
+    if config.defense:
+        raise InputError("With victim=http, defences belong to the service. Give defense=NAME to xsteal-serve.")
+    if method.explainer is not None and any(name.partition(".")[0] == "explainer" for name in typed):
+        raise InputError("With victim=http, the service explains. Leave the explainer out, or set explainer=none.")
+    if config.budget.match:
+        raise InputError("With victim=http, budget.match would send queries beyond budget.queries. Leave it out.")

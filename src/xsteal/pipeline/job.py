@@ -12,9 +12,11 @@ from omegaconf import DictConfig
 
 from xsteal import record
 from xsteal.errors import InputError
-from xsteal.pipeline.config import CONF, Config
+from xsteal.pipeline.config import CONF, Config, defense_name, overridden
 from xsteal.pipeline.summary import summary
 from xsteal.record import Record
+
+_NAMED_BY_USER = ("smiles", "custom")
 
 
 def job(composed: DictConfig) -> None:
@@ -41,18 +43,20 @@ def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -
     # Imported only now, so that `--help` need not wait for torch, nor a bad setting for the rest.
     from xsteal.pipeline.experiment import Experiment
 
-    experiment = Experiment.build(config, hydra.overrides.task)
+    experiment = Experiment.build(config, overridden(hydra.overrides.task))
 
-    from xsteal.pipeline.outputs import write_outputs
+    from xsteal.pipeline.outputs import record_of, write_outputs
     from xsteal.pipeline.run import provenance, run
 
     identity = identity | provenance(experiment)
+    if identity["dataset"] in _NAMED_BY_USER:
+        identity["dataset"] = experiment.source.name
     earlier = _finished(folder)
     if hydra.mode == RunMode.MULTIRUN and earlier is not None and earlier.get("fingerprint") == identity["fingerprint"]:
         print(f"{folder.name}: finished before, skipped")
         return None
     outcome = run(experiment)
-    result = record.new_record("ok", outcome.figures | identity | {"victim": outcome.figures["victim"]})
+    result = record_of(outcome, identity)
     write_outputs(folder, result, outcome)
     (folder / record.FAILURE).unlink(missing_ok=True)
     print(summary(result, outcome.computed, folder), flush=True)
@@ -71,7 +75,7 @@ def _identity(composed: DictConfig, hydra: HydraConf) -> dict[str, Any]:
     names = {group: hydra.runtime.choices.get(group) for group in record.GROUPS}
     if names["dataset"] == "tu" and "name" in composed.dataset:
         names["dataset"] = str(composed.dataset.name)
-    return names | {"seed": composed.get("seed")}
+    return names | {"defense": defense_name(composed.get("defense") or ()), "seed": composed.get("seed")}
 
 
 def _check_usage(hydra: HydraConf) -> None:

@@ -3,7 +3,9 @@
 import ast
 import hashlib
 import json
+import pkgutil
 import sysconfig
+from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec, resolve_name
@@ -15,10 +17,18 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
+from xsteal.data import Source
 from xsteal.graphs import GraphBatch
-from xsteal.models import GraphClassifier
+from xsteal.models import CustomClassifier, GraphClassifier
 from xsteal.pipeline.config import PACKAGE, SOURCES
 
+# The packages whose source goes into the keys of each kind of stage.
+FITTING = ("kernels", "graphs", "models", "training")
+EXPLAINING = (*FITTING, "explainers")
+ATTACKING = (*EXPLAINING, "defenses", "service", "attacks")
+RUNNING = (*ATTACKING, "data", "remote", "evaluation", "pipeline")
+
+_STAGES = {("pipeline", f"{name}.py") for name in ("stages", "targets", "entries")}
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 
 
@@ -35,9 +45,13 @@ def _describe(value: Any) -> Any:
     if isinstance(value, Tensor):
         return str(value.dtype), value.shape, _hash(value.detach().cpu().contiguous().numpy())
     if isinstance(value, GraphBatch):
-        return value.tensors()
+        return value.tensors(), value.domain.new_edge
     if isinstance(value, GraphClassifier):
         return value.pyg_state_dict()
+    if isinstance(value, CustomClassifier):
+        return value.content(), module_source(*value.source_modules)
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, BaseModel):
         return type(value).__qualname__, dict(value), outside_source(type(value))
     return repr(value)
@@ -49,16 +63,25 @@ def source(*packages: str) -> str:
     used = [
         text
         for path, text in SOURCES.items()
-        if len(path.parts) == 1 or path.parts[0] in packages or path.parts == ("pipeline", "stages.py")
+        if len(path.parts) == 1 or path.parts[0] in packages or path.parts in _STAGES
     ]
     return _hash(b"\0".join(used))
 
 
-@cache  # Python reads a module once, so an edit made later in the process's life has not been run.
 def outside_source(cls: type[BaseModel]) -> str:
-    """A hash of the files outside xsteal that define a class, and of the user's own files that those import."""
-    files: dict[str, bytes] = {}
-    waiting = [base.__module__ for base in takewhile(lambda base: base is not BaseModel, cls.__mro__)]
+    """A hash of the code outside xsteal that defines a class."""
+    return module_source(*(base.__module__ for base in takewhile(lambda base: base is not BaseModel, cls.__mro__)))
+
+
+def function_source(data: Source) -> str:
+    """A hash of the user's code that makes or edits these graphs."""
+    return module_source(*(str(pkgutil.resolve_name(path).__module__) for path in data.functions.values()))
+
+
+@cache  # Python reads a module once, so an edit made later in the process's life has not been run.
+def module_source(*modules: str) -> str:
+    """A hash of these modules, but for xsteal's, and of the user's own files that they import."""
+    files, waiting = dict[str, bytes](), list(modules)
     packages = {name.partition(".")[0] for name in waiting}
     while waiting:
         name = waiting.pop()

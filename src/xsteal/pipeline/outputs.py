@@ -14,18 +14,24 @@ from xsteal.record import Record
 from xsteal.report.pairs import draw_pairs
 
 
+def record_of(outcome: Outcome, identity: Record) -> Record:
+    """What the run found out about its victim and explainer counts for more than what they were called."""
+    return record.new_record("ok", identity | outcome.figures)
+
+
 def write_outputs(folder: Path, result: Record, outcome: Outcome) -> None:
     """An earlier run's files stay until all new ones are written, and the files beside a record are always its own."""
     with TemporaryDirectory(prefix=".writing-", dir=folder) as temporary:
         _write(Path(temporary), result, outcome)
-        for name in (record.RESULT, record.SURROGATE, record.TRAJECTORY, record.PICTURE):
+        for name in (record.RESULT, record.VICTIM, record.SURROGATE, record.TRAJECTORY, record.PICTURE):
             (folder / name).unlink(missing_ok=True)
         for path in sorted(Path(temporary).iterdir(), key=lambda path: path.name == record.RESULT):
             path.replace(folder / path.name)
 
 
 def _write(folder: Path, result: Record, outcome: Outcome) -> None:
-    save_model(folder / record.VICTIM, outcome.victim.model, outcome.split)
+    if outcome.target.model is not None:
+        save_model(folder / record.VICTIM, outcome.target.model, outcome.split)
     if outcome.surrogate is not None:
         save_model(folder / record.SURROGATE, outcome.surrogate.model, outcome.split)
     if outcome.trajectory:
@@ -41,7 +47,7 @@ def _write(folder: Path, result: Record, outcome: Outcome) -> None:
 def _training_table(outcome: Outcome) -> pd.DataFrame:
     rows = [
         (name, epoch, loss, accuracy)
-        for name, fitted in (("victim", outcome.victim), ("surrogate", outcome.surrogate))
+        for name, fitted in (("victim", outcome.target), ("surrogate", outcome.surrogate))
         if fitted is not None and fitted.curves
         for epoch, (loss, accuracy) in enumerate(
             zip(fitted.curves["loss"].tolist(), fitted.curves["accuracy"].tolist(), strict=True), start=1
@@ -55,8 +61,8 @@ def _labelled_table(outcome: Outcome) -> pd.DataFrame:
     columns = {"label": labelled.labels, "origin": outcome.split.shadow[labelled.origin]}
     columns |= {name: getattr(labelled, name) for name in ("phase", "distance", "inherited", "queries")}
     columns["nodes"] = labelled.graphs.node_counts
-    for name, fitted in (("victim", outcome.victim), ("surrogate", outcome.surrogate)):
-        if fitted is not None:
+    for name, fitted in (("victim", outcome.target), ("surrogate", outcome.surrogate)):
+        if fitted is not None and fitted.model is not None:
             columns[f"{name}_margin"] = margins(fitted.model, labelled.graphs, labelled.labels)
     return pd.DataFrame({name: column.cpu().numpy() for name, column in columns.items()})
 
@@ -65,4 +71,5 @@ def _labelled_graphs(outcome: Outcome) -> dict[str, torch.Tensor]:
     labelled, graphs = outcome.labelled, outcome.labelled.graphs
     tensors = {"x": graphs.x, "edge_index": graphs.edge_index, "batch": graphs.batch, "y": labelled.labels}
     tensors |= {"node_mask": labelled.masks.nodes, "edge_mask": labelled.masks.edges}
+    tensors |= {} if graphs.edge_attr is None else {"edge_attr": graphs.edge_attr}
     return {name: tensor.cpu().clone() for name, tensor in tensors.items()}

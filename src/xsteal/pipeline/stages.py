@@ -1,142 +1,104 @@
-"""The stages of a run. Each is stored under its inputs, and draws from a random stream of its own."""
+"""The attacker's stages. Each is stored under its inputs, and draws from a random stream of its own."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
-from torch import Tensor
+import torch
 
-from xsteal import data
-from xsteal.attacks import LabelledSet
+from xsteal.attacks import Haul, LabelledSet, LearningAttack
+from xsteal.data import Split, split_of
 from xsteal.errors import InputError
-from xsteal.evaluation import explanation_figures
-from xsteal.explainers import Explainer
-from xsteal.graphs import GraphBatch
-from xsteal.models import GraphClassifier, from_pyg_state_dict
+from xsteal.graphs.domain import with_commonest_edge
+from xsteal.pipeline.entries import Trained, pack_fits, pack_haul, unpack_fits, unpack_haul
 from xsteal.pipeline.experiment import Experiment, Method
-from xsteal.pipeline.keys import digest, source
+from xsteal.pipeline.keys import ATTACKING, FITTING, digest, function_source, source
 from xsteal.pipeline.store import Entry, Store
+from xsteal.pipeline.targets import Target
 from xsteal.randomness import Stream
-from xsteal.service import BlackBox
-from xsteal.training import Fitted, Task
-
-_FITTING = ("kernels", "graphs", "models", "training")
-_EXPLAINING = (*_FITTING, "explainers")
-_ATTACKING = (*_EXPLAINING, "service", "attacks")
-RUNNING = (*_ATTACKING, "data", "evaluation", "pipeline")
+from xsteal.training import Task
 
 
-@dataclass(frozen=True)
-class Model:
-    model: GraphClassifier
-    curves: Mapping[str, Tensor]  # loss and accuracy by epoch; empty for a model that was loaded
+def split_for(experiment: Experiment, store: Store) -> Split:
+    """The user's own split, else the one in the victim's file, else a random one."""
+    dataset, seed = experiment.dataset, experiment.source.split_seed
+    in_file = experiment.ready and experiment.ready.split and experiment.ready.split.to(experiment.device)
+    if dataset.split is not None:
+        if in_file and (
+            seen := int(torch.isin(torch.cat([dataset.split.shadow, dataset.split.test]), in_file.train).sum())
+        ):
+            raise InputError(f"The victim's file says that it was trained on {seen} of your shadow and test graphs.")
+        return dataset.split
+    key = digest(source("data"), len(dataset.graphs), dataset.labels, seed)
+    return in_file or Split(**store.fetch("split", key, lambda: Entry(asdict(split_of(dataset, seed)))).tensors)
 
 
 class Stages:
-    def __init__(self, experiment: Experiment, store: Store) -> None:
+    def __init__(self, experiment: Experiment, store: Store, split: Split) -> None:
         self.experiment, self.store = experiment, store
-        self.split = self._split()
-        self.shadow = self._part(self.split.shadow)
+        self.shadow = with_commonest_edge(experiment.dataset.graphs[split.shadow].compact())
 
-    @cached_property
-    def train(self) -> GraphBatch:
-        """The victim's training graphs, which every use of an explainer also needs for its key."""
-        return self._part(self.split.train)
-
-    def victim(self) -> Model:
-        experiment, plan = self.experiment, self.experiment.victim
-        if experiment.ready is not None:
-            return Model(experiment.ready.model.to(experiment.device), {})
-        task = Task(self.train, experiment.dataset.labels[self.split.train], plan.seed)
-        classes, grid = experiment.dataset.num_classes, plan.grid if plan.grid_search else None
-
-        def make() -> Entry:
-            recipe = plan.recipe if grid is None else grid.best(plan.recipe, task, classes)
-            return Entry(_packed([recipe.fit(task, classes)]))
-
-        key = digest(source(*_FITTING), vars(task), classes, plan.recipe, grid)
-        return self._unpacked(self.store.fetch("victim", key, make), 1)[0]
-
-    def explainer(self, victim: GraphClassifier, explainer: Explainer) -> Explainer:
-        """The explainer, having learnt what it needs from the victim's training graphs."""
-        seed, graphs = self.experiment.victim.seed, self.train
+    def attack(self, target: Target, method: Method, size: int | None) -> Haul:
+        """The labelled set's `stats` include the ledger's counts."""
+        experiment, attack, shadow = self.experiment, method.attack, self.shadow
+        seed, recipe = experiment.config.seed, experiment.surrogate if isinstance(attack, LearningAttack) else None
+        refresh = shadow.domain.refresh and (
+            source("data"),
+            experiment.source,
+            experiment.dataset.graphs,
+            function_source(experiment.source),
+        )
+        inputs = (
+            target.identity(method.explainer),
+            shadow,
+            refresh,
+            attack,
+            recipe,
+            size,
+            experiment.config.budget.queries,
+        )
+        key = digest(source(*ATTACKING), *inputs, seed)
 
         def make() -> Entry:
-            return Entry(explainer.learn(victim, graphs, Stream(seed).child("explainer")))
-
-        key = digest(source(*_EXPLAINING), victim, graphs, explainer, seed)
-        return explainer.with_weights(self.store.fetch("explainer", key, make).tensors)
-
-    def health(self, victim: GraphClassifier, explainer: Explainer) -> Mapping[str, float]:
-        explainer = self.explainer(victim, explainer)
-        key = digest(source(*_ATTACKING, "evaluation"), victim, self.shadow, explainer)
-        return self.store.fetch(
-            "health", key, lambda: Entry(info=explanation_figures(victim, explainer, self.shadow))
-        ).info
-
-    def attack(self, victim: GraphClassifier, method: Method, size: int | None) -> LabelledSet:
-        """The labelled set. Its `stats` include the ledger's counts."""
-        seed, cap = self.experiment.config.seed, self.experiment.config.budget.queries
-        explainer = None if method.explainer is None else self.explainer(victim, method.explainer)
-
-        def make() -> Entry:
-            service = BlackBox(victim, explainer, cap, Stream(seed).child("service"))
-            labelled = method.attack.run(service, self.shadow, size, Stream(seed).child("attack")).head(size)
-            if ((labelled.labels < 0) | (labelled.labels >= victim.num_classes)).any():
+            service, rng = target.open(method.explainer, key), Stream(seed).child("attack")
+            if isinstance(attack, LearningAttack):
+                haul = attack.run(service, shadow, size, rng, experiment.surrogate)
+            else:
+                haul = Haul(attack.run(service, shadow, size, rng))
+            if ((haul.labelled.labels < 0) | (haul.labelled.labels >= target.num_classes)).any():
                 raise InputError("The attack returned a label that is no class. Leave refused queries (label -1) out.")
-            counts = {"queries": service.ledger.queries, "explanations": service.ledger.explanations}
-            return Entry(labelled.tensors(), {**labelled.stats, **counts})
+            counts = {name: getattr(service.ledger, name) for name in ("queries", "explanations", "refusals")}
+            return pack_haul(replace(haul, labelled=haul.labelled.head(size)), counts)
 
-        key = digest(source(*_ATTACKING), victim, self.shadow, explainer, method.attack, size, cap, seed)
-        entry = self.store.fetch("attack", key, make)
-        return LabelledSet.from_tensors(entry.tensors, entry.info)
+        return unpack_haul(self.store.fetch("attack", key, make), experiment.device)
 
-    def matched_attack(self, victim: GraphClassifier, size: int | None) -> tuple[LabelledSet, int | None]:
-        """The run's labelled set and the size that it aimed at, which is no more than any rival yields.
+    def matched_attack(self, target: Target, size: int | None) -> tuple[Haul, int | None]:
+        """The run's haul and the size that it aimed at, which is no more than any rival yields.
 
         A rival is itself cut to that size, and has paid for its whole search. Any other attack is just asked for less.
         """
         method, rivals = self.experiment.method, self.experiment.rivals
-        matched = min((len(self.attack(victim, rival, size)) // 2 * 2 for rival in rivals), default=size)  # whole pairs
-        is_rival = any(method.attack == rival.attack for rival in rivals)
-        return self.attack(victim, method, size if is_rival else matched).head(matched), matched
+        yields = (len(self.attack(target, rival, size).labelled) // 2 * 2 for rival in rivals)  # in whole pairs
+        matched, is_rival = min(yields, default=size), any(method.attack == rival.attack for rival in rivals)
+        haul = self.attack(target, method, size if is_rival else matched)
+        return replace(haul, labelled=haul.labelled.head(matched)), matched
 
-    def surrogates(self, sets: Sequence[LabelledSet]) -> list[Model]:
-        """One for each set, fitted as one stack."""
-        recipe, classes = self.experiment.surrogate, self.experiment.dataset.num_classes
+    def surrogates(self, target: Target, haul: Haul, sets: Sequence[LabelledSet]) -> list[Trained]:
+        """One for each of these parts of the haul. Only the whole may start from a model that has seen it."""
+        recipe, classes, shadow = self.experiment.surrogate, target.num_classes, self.shadow
         seed = Stream(self.experiment.config.seed).child("surrogate").key
-        tasks = [Task(labelled.graphs.compact(), labelled.labels, seed) for labelled in sets]
-        key = digest(source(*_FITTING), [vars(task) for task in tasks], classes, recipe)
-        entry = self.store.fetch("surrogate", key, lambda: Entry(_packed(recipe.fit_many(tasks, classes))))
-        return self._unpacked(entry, len(tasks))
-
-    def _split(self) -> data.Split:
-        ready, labels, seed = self.experiment.ready, self.experiment.dataset.labels, self.experiment.source.split_seed
-        if ready is not None and ready.split is not None:
-            return data.Split(**{name: index.to(labels.device) for name, index in asdict(ready.split).items()})
-        key = digest(source("data"), labels, seed)
-        return data.Split(
-            **self.store.fetch("split", key, lambda: Entry(asdict(data.split(labels.cpu(), seed)))).tensors
-        )
-
-    def _part(self, index: Tensor) -> GraphBatch:
-        return self.experiment.dataset.graphs[index].compact()
-
-    def _unpacked(self, entry: Entry, count: int) -> list[Model]:
-        def under(prefix: str) -> dict[str, Tensor]:
-            return {name.removeprefix(prefix): it for name, it in entry.tensors.items() if name.startswith(prefix)}
-
-        return [
-            Model(
-                from_pyg_state_dict(under(f"{number}/weights/")).to(self.experiment.device), under(f"{number}/curves/")
+        tasks = [
+            Task(
+                part.graphs.compact(),
+                part.labels,
+                seed,
+                haul.start if len(part) == len(haul.labelled) else None,
+                None if haul.reading is None else part.masks.nodes,
+                haul.reading,
             )
-            for number in range(count)
+            for part in sets
         ]
-
-
-def _packed(fits: Sequence[Fitted]) -> dict[str, Tensor]:
-    tensors: dict[str, Tensor] = {}
-    for number, fitted in enumerate(fits):
-        tensors |= {f"{number}/weights/{name}": value for name, value in fitted.model.pyg_state_dict().items()}
-        tensors |= {f"{number}/curves/loss": fitted.loss, f"{number}/curves/accuracy": fitted.accuracy}
-    return tensors
+        key = digest(source(*FITTING), tasks, classes, recipe, recipe.encode and shadow)
+        entry = self.store.fetch("surrogate", key, lambda: pack_fits(recipe.learn(tasks, classes, shadow)))
+        return [
+            replace(it, model=recipe.leaning(it.model, shadow)) for it in unpack_fits(entry, self.experiment.device)
+        ]

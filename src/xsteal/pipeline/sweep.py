@@ -20,7 +20,7 @@ from xsteal.pipeline.config import INCIDENTAL, is_incidental, overridden
 
 Plan = dict[str, dict[str, str]]
 
-_SPELT_OUT = ("dataset", "victim", "explainer", "attack", "seed")
+_SPELT_OUT = ("dataset", "victim", "explainer", "attack", "defense", "seed")
 
 
 def _defining(overrides: Iterable[str]) -> dict[str, str]:

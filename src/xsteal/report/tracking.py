@@ -23,14 +23,16 @@ CURVES = {
 }
 
 
-def choose_mode(mode: str) -> str:
+def choose_mode(mode: str, private: bool = False) -> str:
     """For `auto`: WANDB_MODE, else what `wandb offline` or `wandb online` set, else online only if logged in.
 
-    `wandb.login` would contact the server, or prompt.
+    With `private` data or a private model, `auto` is never online. `wandb.login` would contact the server, or prompt.
     """
     if mode != "auto":
         return mode
     settings = wandb.setup().settings
+    if private:
+        return "disabled" if settings.mode == "disabled" else "offline"
     if settings.mode != "online" or "WANDB_MODE" in os.environ:
         return str(settings.mode)
     known = settings.api_key or settings.identity_token_file or requests.utils.get_netrc_auth(settings.base_url)
@@ -55,8 +57,10 @@ def log_run(folder: Path, result: Record, home: Path, mode: str, upload: bool, *
     config = {name: result[name] for name in NAMES}
     config |= {name.replace(".", "/"): value for name, value in record.settings_of(result).items()}
     name = "{dataset}-{victim}-{explainer}-{attack}-seed{seed}".format(**result)
+    name += "" if result["defense"] == "none" else f"-{result['defense']}"
     name += f"-{cap}queries" if (cap := config.get("budget/queries")) else ""
     figures = {name: value for name, value in result.items() if _is_metric(name, value)}
+    mode = choose_mode(mode, private=result.get("private", True))  # A run that failed does not tell.
     with open_run(home, mode, name=name, job_type=result["attack"], config=config, **options) as run:
         run.summary.update(figures)
         if result["status"] != "ok":

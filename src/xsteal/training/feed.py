@@ -8,7 +8,9 @@ import torch
 from torch import Tensor
 
 from xsteal.graphs import GraphBatch
+from xsteal.models import GraphClassifier
 from xsteal.randomness import Stream
+from xsteal.training.ranking import Reading
 
 _LEG_SIZE = 500_000  # nodes and edges
 
@@ -20,6 +22,10 @@ class Task:
     graphs: GraphBatch
     labels: Tensor
     seed: int  # of its initial weights, its shuffling and its dropout
+    start: GraphClassifier | None = None  # to go on from, and not from random weights
+    node_mask: Tensor | None = None  # [N] the graphs' explanations
+    reading: Reading | None = None  # Without one, they are ignored.
+    weights: Tensor | None = None  # [G] of each graph's cross-entropy
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class Leg:
 
     graphs: GraphBatch
     labels: Tensor
+    index: Tensor  # its place among the graphs of all tasks
     member: Tensor  # whose graph it is
     epoch: Tensor
     weight: Tensor  # one over the size of its member's minibatch
@@ -59,7 +66,7 @@ class Feed:
             order = step.argsort(stable=True)
             index, member, epoch, weight = (column[order] for column in columns)
             sizes = (step - start).bincount().tolist()
-            yield Leg(self.graphs[index], self.labels[index], member, epoch, weight, sizes, stop)
+            yield Leg(self.graphs[index], self.labels[index], index, member, epoch, weight, sizes, stop)
 
     def _plan(self, member: int, first: int, start: int, stop: int) -> tuple[Tensor, ...]:
         """The step, number, member, epoch and weight of each graph that a task sees from step `start` to `stop`."""

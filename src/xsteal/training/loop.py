@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
-import torch.nn.functional as F
 from lightning.pytorch import LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.utilities.exceptions import SIGTERMException
@@ -17,31 +16,26 @@ from torch import Tensor
 from xsteal.models import GraphClassifier
 from xsteal.training.adam import Adam
 from xsteal.training.feed import Feed, Leg
+from xsteal.training.objective import Objective
+from xsteal.training.soap import Soap
 
 
 class Classification(LightningModule):
-    """Cross-entropy by Adam. A Lightning step takes a whole leg, since it costs as much as a minibatch does."""
+    """A Lightning step takes a whole leg, since it costs as much as a minibatch does."""
 
     def __init__(
-        self, model: GraphClassifier, lr: float, weight_decay: float, after_leg: Callable[[Leg, Tensor], None]
+        self, model: GraphClassifier, feed: Feed, optimiser: Adam | Soap, after_leg: Callable[[Leg, Tensor], None]
     ) -> None:
         super().__init__()
         self.automatic_optimization = False
-        self.model, self.after_leg = model, after_leg
-        self.adam = Adam(model.parameters(), lr, weight_decay)
+        self.model, self.optimiser, self.after_leg = model, optimiser, after_leg
+        self.objective = Objective(feed, model.num_classes)
 
     def training_step(self, leg: Leg, _: int) -> None:
-        model, adam, seen = self.model, self.adam, []
-        weights = leg.weight[:, None]
-        offsets = -F.one_hot(leg.labels, model.num_classes) * weights
-        for graphs, member, weight, offset in zip(
-            *(column.split(leg.sizes) for column in (leg.graphs, leg.member, weights, offsets)), strict=True
-        ):
-            logits = model.forward(graphs, member=member)
-            seen.append(logits.detach())
-            # The gradient of each member's mean cross-entropy: (softmax − one-hot) / batch size.
-            gradient = torch.addcmul(offset, seen[-1].softmax(1), weight)
-            adam.step(torch.autograd.grad(logits, adam.tensors, gradient))
+        seen = []
+        for logits, gradients in self.objective.steps(self.model, self.optimiser.tensors, leg):
+            seen.append(logits)
+            self.optimiser.step(gradients)
         self.after_leg(leg, torch.cat(seen))
 
     def configure_optimizers(self) -> None:

@@ -14,7 +14,9 @@ from xsteal.models import GraphClassifier, check_architecture, stack
 from xsteal.progress import progress
 from xsteal.settings import Settings
 from xsteal.threads import single_threaded
+from xsteal.training.adam import Adam
 from xsteal.training.feed import Feed, Leg, Task
+from xsteal.training.soap import Soap
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,12 @@ class Recipe(Settings):
         if stops[0] < 1 or stops[-1] > self.epochs:
             raise ValueError(f"keep={list(keep)} names epochs outside 1 to {self.epochs}.")
         models = [
-            GraphClassifier(self.arch, task.graphs.num_features, self.hidden, num_classes, self.dropout, task.seed)
+            task.start
+            or GraphClassifier(self.arch, task.graphs.num_features, self.hidden, num_classes, self.dropout, task.seed)
             for task in tasks
         ]
-        stacked, kept = stack(models).to(device), [dict[int, GraphClassifier]() for _ in tasks]
+        stacked, kept = stack(models).to(device).train().requires_grad_(), [dict[int, GraphClassifier]() for _ in tasks]
+        stacked.dropout = self.dropout
         sums = torch.zeros(len(tasks) * self.epochs, 2, device=device)
 
         def after_leg(leg: Leg, logits: Tensor) -> None:
@@ -73,7 +77,7 @@ class Recipe(Settings):
             (torch if device.type == "cuda" else torch.default_generator).manual_seed(tasks[0].seed)  # for dropout
             feed = Feed(tasks, self.batch_size, stops)
             with progress(f"Training a {self.arch}", feed.cuts[-1], "step") as bar:
-                train(Classification(stacked, self.lr, self.weight_decay, after_leg), feed)
+                train(Classification(stacked, feed, self._optimiser(stacked, feed.cuts[-1]), after_leg), feed)
         means = sums.view(len(tasks), -1, 2).cpu() / torch.tensor(
             [[[len(task.labels)]] for task in tasks], device="cpu"
         )
@@ -81,3 +85,6 @@ class Recipe(Settings):
             Fitted(own[self.epochs], curves[:, 0], curves[:, 1], {epoch: own[epoch] for epoch in keep})
             for own, curves in zip(kept, means, strict=True)
         ]
+
+    def _optimiser(self, model: GraphClassifier, steps: int) -> Adam | Soap:
+        return Adam(model.parameters(), self.lr, self.weight_decay)

@@ -1,0 +1,6 @@
+# Labels only, whatever the service offers.
+defaults:
+  - active
+  - _self_
+
+readings: null
