@@ -1,4 +1,4 @@
-"""`xsteal-run`."""
+"""`xsteal-run` and `xsteal-serve`."""
 
 import gc
 import os
@@ -6,14 +6,18 @@ import re
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import hydra
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
+from omegaconf import DictConfig
 
-from xsteal.pipeline.config import CONF
+from xsteal.errors import InputError
+from xsteal.pipeline.config import CONF, overridden
 from xsteal.pipeline.job import job
 from xsteal.pipeline.sweep import Sweep, register_resolvers
 
@@ -22,13 +26,20 @@ _NAME_SETTINGS = ("dataset.name", "dataset.target", "dataset.split_column")
 
 
 def main() -> None:
-    """Set the process up, and `run`."""
+    _as_process(run)
+
+
+def main_serve() -> None:
+    _as_process(serve)
+
+
+def _as_process(command: Callable[[], None]) -> None:
     signal.signal(signal.SIGTERM, _terminate)
     os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # torch's idle threads would spin on the kernels' cores.
     gc.set_threshold(200_000)  # torch and Lightning import a million lasting objects, which it would keep scanning.
     sys.path.append(str(Path.cwd()))  # for a user's own classes
     try:
-        run()
+        command()
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     finally:
@@ -36,13 +47,33 @@ def main() -> None:
 
 
 def run() -> None:
-    register_resolvers()
-    sys.argv[1:] = map(_quoted, sys.argv[1:])
     try:
-        hydra.main(config_path=str(CONF), config_name="config", version_base="1.3")(job)()
+        _with_hydra("config", job)
     finally:
         if Sweep.under_way is not None:
             Sweep.under_way.on_cut_short()
+
+
+def serve() -> None:
+    _with_hydra("serve", _serve)
+
+
+def _with_hydra(name: str, task: Callable[[DictConfig], None]) -> None:
+    register_resolvers()
+    sys.argv[1:] = map(_quoted, sys.argv[1:])
+    hydra.main(config_path=str(CONF), config_name=name, version_base="1.3")(task)()
+
+
+def _serve(composed: DictConfig) -> None:
+    from xsteal.pipeline.experiment import Experiment  # `--help` need not wait for torch.
+    from xsteal.pipeline.serving import Hosting
+
+    try:
+        hosting, config = Hosting.parse(composed)
+        hosting.serve(Experiment.build(config, overridden(HydraConfig.get().overrides.task)))
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
 
 
 def _terminate(number: int, _: object) -> None:

@@ -79,13 +79,7 @@ class Config(Settings):
 
     @staticmethod
     def parse(composed: DictConfig) -> "Config":
-        try:
-            values: Any = OmegaConf.to_container(composed, resolve=True, throw_on_missing=True)
-        except MissingMandatoryValue as error:
-            raise InputError(f"{error.full_key} has no default. Set it: {error.full_key}=VALUE.") from None
-        except OmegaConfBaseException as error:
-            raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
-        config = checked("", Config, values)
+        config = checked("", Config, resolved(composed))
         config.dataset.pop("victims", None)  # The victim's settings have read it.
         return config
 
@@ -95,6 +89,27 @@ class Config(Settings):
         if set(str(flat.get("victim.url"))) & set("@?#"):  # It will be refused, and may hold a password.
             del flat["victim.url"]
         return flat
+
+    def entries(self) -> dict[str, Any]:
+        """For the record."""
+        return {f"config.{name}": value for name, value in self.flat().items()}
+
+
+def resolved(composed: DictConfig) -> Node:
+    """All but Hydra's own settings, as plain values."""
+    own = OmegaConf.masked_copy(composed, [str(name) for name in composed if name != "hydra"])
+    try:
+        values: Any = OmegaConf.to_container(own, resolve=True, throw_on_missing=True)
+    except MissingMandatoryValue as error:
+        raise InputError(f"{error.full_key} has no default. Set it: {error.full_key}=VALUE.") from None
+    except OmegaConfBaseException as error:
+        raise InputError(f"{error.full_key}: {str(error).splitlines()[0]}") from None
+    return values
+
+
+def if_equal(first: object, second: object, then: object, otherwise: object) -> object:
+    """A resolver for presets."""
+    return then if first == second else otherwise
 
 
 def overridden(overrides: Iterable[str]) -> dict[str, str]:

@@ -13,7 +13,7 @@ from xsteal.data import Dataset, Source
 from xsteal.defenses import Defense
 from xsteal.errors import InputError
 from xsteal.explainers import Explainer
-from xsteal.models import CustomVictim, wrap_module
+from xsteal.models import Classifier, CustomVictim, wrap_module
 from xsteal.pipeline import victims
 from xsteal.pipeline.config import Config, Node, checked
 from xsteal.pipeline.parts import part
@@ -67,6 +67,9 @@ class Experiment:
         dataset = source.load(Path(config.paths.data).expanduser()).to(device)
         if file is not None:
             victims.check_fit(file[0], dataset, f"{file[1]} does not fit {source.name}")
+        elif isinstance(module, Classifier):
+            ready = Ready(module.frozen(), None)
+            victims.check_fit(ready, dataset, "The model does not fit the graphs")
         elif isinstance(victim, CustomVictim):
             about = dataset.graphs, dataset.num_classes, dataset.integer_features
             ready = Ready(victim.load(*about) if module is None else wrap_module(module, *about, victim.output), None)

@@ -27,7 +27,7 @@ def job(composed: DictConfig) -> None:
     try:
         _check_usage(hydra)
         config = Config.parse(composed)
-        identity |= {f"config.{name}": value for name, value in config.flat().items()}
+        identity |= config.entries()
         result = _attempt(config, hydra, identity, folder)
     except Exception as error:
         _reraise_signal(error)

@@ -16,7 +16,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from xsteal import record
-from xsteal.pipeline.config import INCIDENTAL, is_incidental, overridden
+from xsteal.pipeline.config import INCIDENTAL, if_equal, is_incidental, overridden
 
 Plan = dict[str, dict[str, str]]
 
@@ -48,6 +48,7 @@ def register_resolvers() -> None:
     # Cached, like Hydra's `now`, so that each job keeps the name worked out from the whole sweep's overrides.
     OmegaConf.register_new_resolver("sweep_name", sweep_name, replace=True, use_cache=True)
     OmegaConf.register_new_resolver("job_name", job_name, replace=True)
+    OmegaConf.register_new_resolver("if_equal", if_equal, replace=True)
 
 
 class Sweep(Callback):

@@ -110,7 +110,7 @@ def _varying(peers: Sequence[Run], owner: str | None) -> Iterator[str]:
 
 
 def _owner(setting: str) -> str | None:
-    group = setting.partition(".")[0]
+    group = setting.partition(".")[0].replace("surrogate", "attack")  # The surrogate is the attacker's choice.
     return group if group in _OWNERS else None
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, cycle
 from typing import Any
 
 import pandas as pd
@@ -42,8 +42,9 @@ _COLOURS = {
     "egsteal_bb": "#cc79a7",
     "boundary": BLUE,
     "hybrid": "#009e73",
+    "active": "#b2182b",
 }
-_SPARE_COLOURS = (ORANGE, "#56b4e9", "#6a3d9a", "#8c6d31", "#b2182b", "#000000")
+_SPARE_COLOURS = (ORANGE, "#56b4e9", "#6a3d9a", "#8c6d31", "#000000", "#009e73", BLUE)
 _MARKS = {"none": ("s", "-"), "gnn": ("o", "-"), "pg": ("^", "--")}
 _SPARE_MARKS = (("v", ":"), ("P", "-."), ("X", ":"), ("*", "-."))
 _ACROSS = 4
@@ -59,6 +60,9 @@ def looks(methods: Iterable[Method]) -> dict[Method, dict[str, Any]]:
         marker, line = marks.setdefault(method.explainer, spare_mark)
         colour = colours.setdefault((method.attack, method.variant), spare_colour)
         chosen[method] = {"color": colour, "marker": marker, "linestyle": line}
+    if len(chosen) > 2 and len({(method.attack, method.variant) for method in chosen}) == 1:
+        for method, colour in zip(chosen, cycle((INK, BLUE, "#009e73", GREY, "#56b4e9", "#e69f00", "#b2182b"))):
+            chosen[method]["color"] = colour  # Only the explainers differ, so colour is free to tell them apart.
     return chosen
 
 
@@ -98,8 +102,13 @@ def curves(points: pd.DataFrame, x: str, x_label: str, log: bool = False) -> Fig
         if log:
             axes.set(xscale="log", xlim=(max(rows[x].min(), 1) / 2, max(rows[x].max(), 5 * rows[x].min(), 2) * 2))
         steps = (1, 3) if rows[x].max() < 30 * rows[x].min() else (1,)  # A short log axis needs more than one tick.
-        axes.xaxis.set_major_locator(LogLocator(subs=steps, numticks=8) if log else MaxNLocator(5, integer=True))
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short(value)))
-        axes.xaxis.set_minor_locator(NullLocator())
+        count_axis(axes, steps if log else None)
     add_legend(figure, look)
     return figure
+
+
+def count_axis(axes: Axes, log_steps: Sequence[int] | None) -> None:
+    """Short whole numbers along the x axis. On a log axis, at these multiples of each power of ten."""
+    axes.xaxis.set_major_locator(LogLocator(subs=log_steps, numticks=8) if log_steps else MaxNLocator(5, integer=True))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: short(value)))
+    axes.xaxis.set_minor_locator(NullLocator())

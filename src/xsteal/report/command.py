@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -42,6 +43,8 @@ def _report(options: argparse.Namespace) -> None:
     from xsteal.report import writing  # Only now, so that `--help` and a wrong folder need not wait for matplotlib.
 
     sections = writing.write_report(runs, out)
+    if verdict := writing.verdict_in(sections):
+        print("\n".join(textwrap.fill(line, 100) for line in verdict.splitlines()), end="\n\n")
     count = Counter(run["status"] for run in runs)
     print(f"{count['ok']} finished, {count['failed']} failed, {count['missing']} missing. Open {out / writing.PAGE}")
     if options.wandb:

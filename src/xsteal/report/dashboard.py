@@ -13,7 +13,7 @@ from wandb.errors import Error
 from xsteal.report.tracking import CURVES, choose_mode
 
 # The panels average the runs that agree in their sweep and in all of these.
-GROUPED_BY = ("dataset", "victim", "attack", "explainer", "budget/queries")
+GROUPED_BY = ("dataset", "victim", "attack", "explainer", "defense", "budget/queries")
 
 
 def workspace(entity: str, project: str, name: str) -> workspaces.Workspace:

@@ -43,8 +43,9 @@ class Plot:
 class Section:
     name: str
     title: str
-    lead: str
+    lead: str  # A blank line starts a new paragraph.
     parts: Sequence[Table | Plot]
+    stands_alone: bool = False  # Its lead is a finding, to be shown even with no parts, and printed.
 
     @property
     def tables(self) -> list[Table]:

@@ -13,8 +13,17 @@ _LABELS = {
         "synthie": "Synthie",
         "mnist": "MNIST",
     },
-    "victim": {"gcn": "GCN", "gat": "GAT", "sage": "GraphSAGE"},
-    "explainer": {"none": "", "gnn": "GNNExp", "pg": "PGExp", "random": "random masks"},
+    "victim": {"gcn": "GCN", "gat": "GAT", "sage": "GraphSAGE", "gin": "GIN", "custom": "own model", "http": "service"},
+    "explainer": {
+        "none": "",
+        "gnn": "GNNExp",
+        "pg": "PGExp",
+        "random": "random masks",
+        "gnn_edge": "GNNExp (edges)",
+        "saliency": "saliency",
+        "cam": "CAM",
+        "service": "its masks",
+    },
     "attack": {
         "shadow": "Shadow",
         "non_boundary": "Non-boundary",
@@ -22,6 +31,7 @@ _LABELS = {
         "egsteal_bb": "EGSteal-BB",
         "boundary": "Boundary",
         "boundary_all_flips": "Boundary (all flips)",
+        "boundary_tuned": "Boundary (tuned)",
         "boundary_noexp": "Boundary-NoExp",
         "boundary_nomc": "Boundary-NoMC",
         "boundary_phase1": "Boundary P1",
@@ -30,6 +40,11 @@ _LABELS = {
         "hybrid_all_flips": "Hybrid (all flips)",
         "hybrid_phase1": "Hybrid P1",
         "hybrid_phase2": "Hybrid P2",
+        "uncertainty": "Uncertainty",
+        "active_edges": "Active (edges)",
+        "active_plausible": "Active (plausible)",
+        "active_noexp": "Active (labels only)",
+        "active": "Active",
     },
 }
 
@@ -49,7 +64,11 @@ def joined(*parts: str) -> str:
 
 
 def percent(share: float | None) -> str:
-    return "–" if share is None else f"{100 * share:.1f}"
+    return "–" if share is None else f"{100 * share:z.1f}"
+
+
+def signed(number: float, form: str = ".1f") -> str:
+    return f"{number:+z{form}}".replace("-", "−")
 
 
 def short(number: float) -> str:

@@ -1,5 +1,6 @@
 """Whether one method's fidelity really differs from another's."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from math import hypot, sqrt
@@ -36,15 +37,20 @@ def difference(cell: Cell, reference: Cell) -> Difference | None:
     if not seeds:
         return None
     gains = [ours[seed] - theirs[seed] for seed in seeds]
-    mean = fmean(gains)
-    if len(seeds) == 1:
+    mean, margin = mean_and_margin(gains)
+    if margin is None:
         return Difference(mean, None, Verdict.ONE_SEED)
-    margin = float(stdtrit(len(seeds) - 1, 0.975)) * stdev(gains) / sqrt(len(seeds))
     if abs(mean) <= margin:
         return Difference(mean, margin, Verdict.SEED_NOISE)
     better, worse = (cell, reference) if mean > 0 else (reference, cell)
     test_noise = hypot(_reach(better, "fidelity_low", seeds), _reach(worse, "fidelity_high", seeds))
     return Difference(mean, margin, Verdict.CLEAR if abs(mean) > test_noise else Verdict.TEST_NOISE)
+
+
+def mean_and_margin(values: Sequence[float]) -> tuple[float, float | None]:
+    """The mean, and the half-width of its 95% t interval if there are two values or more."""
+    count = len(values)
+    return fmean(values), float(stdtrit(count - 1, 0.975)) * stdev(values) / sqrt(count) if count > 1 else None
 
 
 def _reach(cell: Cell, end: str, seeds: list[int]) -> float:

@@ -29,6 +29,11 @@ def write_report(runs: Sequence[Run], out: Path) -> list[Section]:
     return sections
 
 
+def verdict_in(sections: Sequence[Section]) -> str:
+    """What an audit found, or nothing if there was none."""
+    return "\n\n".join(f"{section.title}\n\n{section.lead}" for section in sections if section.stands_alone)
+
+
 def title(runs: Sequence[Run]) -> str:
     sweeps = sorted({run.sweep for run in runs})
     return ", ".join(sweeps) if len(sweeps) <= 3 else f"{len(sweeps)} sweeps"

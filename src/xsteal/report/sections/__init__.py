@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 from xsteal.report.document import Section
 from xsteal.report.runs import Run
-from xsteal.report.sections import comparisons, counts, examples, margins, overview, setup, trajectories
+from xsteal.report.sections import audit, comparisons, counts, examples, leakage, margins, overview, setup, trajectories
 
 BUILDERS: Sequence[Callable[[Sequence[Run]], Iterator[Section]]] = (
+    audit.sections,
     overview.sections,
+    leakage.sections,
     comparisons.sections,
     trajectories.sections,
     counts.sections,
@@ -18,4 +20,4 @@ BUILDERS: Sequence[Callable[[Sequence[Run]], Iterator[Section]]] = (
 
 
 def build(runs: Sequence[Run]) -> list[Section]:
-    return [section for builder in BUILDERS for section in builder(runs) if section.parts]
+    return [section for builder in BUILDERS for section in builder(runs) if section.parts or section.stands_alone]

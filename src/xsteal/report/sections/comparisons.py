@@ -40,8 +40,13 @@ COMPARISONS = {
         references={f"{attack}_phase2": Method(f"{attack}_phase1", "none") for attack in ("boundary", "hybrid")},
     ),
     "equal_queries": Comparison("Equal queries", "Every attack under the same caps on the queries that it sends."),
+    "ablation": Comparison(
+        "From Boundary to Active",
+        "At equal queries: the tuned recipe alone, then the choice of queries, then edits beyond edges.",
+        reference=Method("boundary", "gnn"),
+    ),
 }
-_SHOWN_ELSEWHERE = ("table5", "table11")  # Their attacks' fidelity is beside the point.
+_SHOWN_ELSEWHERE = ("table5", "table11", "leakage", "audit")
 
 
 def sections(runs: Sequence[Run]) -> Iterator[Section]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from xsteal.report.cells import Cell
 from xsteal.report.document import Entry, Table, entries
 from xsteal.report.grid import departure_notes, grid, mean_and_spread, method_entry, paper_note, subject_entry
-from xsteal.report.names import percent, plural, short, span
+from xsteal.report.names import percent, plural, short, signed, span
 from xsteal.report.paired import Verdict, difference
 from xsteal.report.published import departures, published
 from xsteal.report.runs import grouped
@@ -38,8 +38,7 @@ def differences(name: str, references: Mapping[Cell, Cell]) -> Table | None:
         if (found := difference(cell, references[cell])) is None:
             return Entry("–", alert=cell.gaps("fidelity") or "no seed in common")
         margin = "" if found.margin is None else f" ± {percent(found.margin)}"
-        text = f"{100 * found.mean:+.1f}{margin}".replace("-", "−")
-        return Entry(text, [found.verdict], gaps, found.verdict is Verdict.CLEAR)
+        return Entry(signed(100 * found.mean) + margin, [found.verdict], gaps, found.verdict is Verdict.CLEAR)
 
     against = " or ".join(dict.fromkeys(str(reference.method) for reference in references.values()))
     notes = [

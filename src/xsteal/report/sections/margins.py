@@ -33,7 +33,11 @@ class Sample:
 
 
 def sections(runs: Sequence[Run]) -> Iterator[Section]:
-    usable = [run for run in runs if run.ok and run["n_train"] and (run.folder / record.LABELLED_TABLE).exists()]
+    usable = [
+        run
+        for run in runs
+        if run["n_train"] and run["victim"] != "http" and (run.folder / record.LABELLED_TABLE).exists()
+    ]
     cells = [cell for preset in grouped(usable, lambda run: run.preset).values() for cell in cells_of(preset)]
     victims = grouped(sorted(cells, key=lambda cell: cell.subject.order()), lambda cell: cell.subject[:2])
     if samples := [sample for sample in map(_sample, victims.values()) if sample]:

@@ -44,7 +44,7 @@ def _victims(runs: Sequence[Run]) -> Table:
     distinct = grouped(runs, lambda run: (Subject(run["dataset"], run["victim"], ""), run["victim_digest"]))
     rows = []
     for (subject, digest), (run, *_) in sorted(distinct.items(), key=lambda item: item[0][0].order()):
-        ours = run.record | {"victim_accuracy": 100 * run["victim_accuracy"]}
+        ours = run.record | {"victim_accuracy": run["victim_accuracy"] and 100 * run["victim_accuracy"]}
         figures = [
             _beside(ours.get(name), published(5, name, subject.dataset, subject.victim), form)
             for name, (_, form) in _VICTIM.items()
