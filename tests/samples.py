@@ -12,6 +12,7 @@ from omegaconf import OmegaConf
 from torch_geometric import explain
 from torch_geometric.data import Data
 
+from xsteal.evaluation import Judge
 from xsteal.graphs import from_pyg
 from xsteal.models import GraphClassifier, load_model
 from xsteal.training import Recipe, Surrogate
@@ -141,6 +142,10 @@ def recipe(arch="gcn", **changes):
 
 def surrogate(choice="tuned", **changes):
     return Surrogate(**dict(config(f"surrogate={choice}").surrogate) | {"arch": "gcn", "encode": False} | changes)
+
+
+def judge(victim, dataset, split):
+    return Judge(dataset, split, victim.predict(dataset.graphs[torch.cat([split.test, split.train])]))
 
 
 @cache

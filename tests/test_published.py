@@ -6,7 +6,6 @@ import pytest
 import torch
 
 from tests import samples
-from xsteal.evaluation import Judge
 from xsteal.randomness import Stream
 from xsteal.service import BlackBox
 
@@ -47,5 +46,5 @@ def test_pairs_from_all_single_flips(shared, name, count):
 
 def test_tox21_has_187_twins_and_a_subsample_of_28(shared):
     dataset, victim, split = samples.published(shared, TOX21)
-    figures = Judge(victim, dataset, split).victim_figures()
+    figures = samples.judge(victim, dataset, split).victim_figures()
     assert (figures["n_test_twins"], figures["n_test_rarest"], figures["n_subsample"]) == (187, 14, 28)

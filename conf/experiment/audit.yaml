@@ -2,6 +2,7 @@
 # How many queries it takes to copy a victim, what its explanations add, and what each defence buys. See docs/audit.md.
 defaults:
   - override /surrogate: tuned
+  - override /attack: active
 
 name: audit
 budget:

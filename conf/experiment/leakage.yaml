@@ -1,5 +1,7 @@
 # @package _global_
 # What each explainer gives away: the same attack and the same queries, against no masks and random ones.
+defaults:
+  - override /attack: active
 
 name: leakage
 budget:

@@ -8,7 +8,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from tests import samples
 from xsteal.data import Dataset, Split
-from xsteal.evaluation import Judge, explanation_figures, fidelity, margins, warnings_for
+from xsteal.evaluation import explanation_figures, fidelity, inherited_agreement, margins, warnings_for
 from xsteal.explainers import Explainer
 from xsteal.oracle import Masks
 from xsteal.randomness import Stream
@@ -54,7 +54,7 @@ def test_the_judges_figures_equal_scikit_learns(where):
     surrogate = samples.victim(GRAPHS, seed=1)
     theirs, ours = VICTIM.predict(GRAPHS), surrogate.predict(GRAPHS)
     dataset = Dataset(GRAPHS.to(where), DATASET.labels.to(where), 2)
-    judge = Judge(VICTIM.frozen().to(where), dataset, Split(*(part.to(where) for part in vars(SPLIT).values())))
+    judge = samples.judge(VICTIM.frozen().to(where), dataset, Split(*(part.to(where) for part in vars(SPLIT).values())))
     got, test, unseen = judge.surrogate_figures(surrogate.to(where)), SPLIT.test, torch.cat([SPLIT.test, SPLIT.train])
     assert got["fidelity"] == pytest.approx(balanced_accuracy_score(theirs[test], ours[test]))
     assert got["fidelity_all"] == pytest.approx(balanced_accuracy_score(theirs[unseen], ours[unseen]))
@@ -66,11 +66,11 @@ def test_the_judges_figures_equal_scikit_learns(where):
 def test_a_one_class_victim_has_no_fidelity_and_a_one_class_surrogate_half():
     constant = VICTIM.frozen()
     constant.classifier[0, 1, -1] += 100
-    judge = Judge(constant, DATASET, SPLIT)
+    judge = samples.judge(constant, DATASET, SPLIT)
     figures = judge.victim_figures() | judge.surrogate_figures(constant)
     assert (figures["victim_classes"], figures["agreement"]) == (1, 1)
     assert {value for name, value in figures.items() if name.startswith("fidelity")} == {None}
-    figures = Judge(VICTIM, DATASET, SPLIT).surrogate_figures(constant)
+    figures = samples.judge(VICTIM, DATASET, SPLIT).surrogate_figures(constant)
     assert (figures["surrogate_classes"], figures["fidelity"], figures["fidelity_subsample"]) == (1, 0.5, 0.5)
 
 
@@ -79,7 +79,7 @@ def test_inherited_labels_are_checked_against_the_victim():
     got = samples.shipped("attack", "egsteal_bb", "p_remove=1.0", "copies=1").run(oracle, GRAPHS, None, Stream(0))
     labels = VICTIM.predict(got.graphs)
     expected = (labels[::2] == labels[1::2]).double().mean().item()
-    assert Judge(VICTIM, DATASET, SPLIT).inherited_agreement(got) == pytest.approx(expected)
+    assert inherited_agreement(VICTIM, got) == pytest.approx(expected)
     assert expected < 1
 
 

@@ -9,7 +9,9 @@ from hydra.core.global_hydra import GlobalHydra
 
 from xsteal.pipeline import command
 
-TINY = ["dataset.graphs=100", "victim.epochs=25", "victim.lr=0.01", "surrogate.epochs=5", "device=cpu"]
+VICTIM = ["dataset.graphs=100", "victim.epochs=25", "victim.lr=0.01", "device=cpu"]
+TINY = [*VICTIM, "surrogate.epochs=5", "surrogate.reference_nodes=null"]
+QUICK_ATTACK = ["attack.rounds=3", "attack.climb.steps=2", "surrogate.epochs=2", "surrogate.reference_nodes=null"]
 
 
 class Runner:

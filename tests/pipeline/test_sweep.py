@@ -13,7 +13,10 @@ NARROWER = {
     "table8": ["attack=shadow,boundary", "explainer=gnn"],
     "table9": ["explainer=random"],
     "trajectory": ["victim=gcn", "attack=hybrid,egsteal_bb", "explainer=gnn"],
-    "equal_queries": ["budget.queries=300"],
+    "equal_queries": ["budget.queries=12"],
+    "ablation": ["budget.queries=6"],
+    "leakage": ["budget.queries=30", "attack.rounds=2"],
+    "audit": ["budget.queries=3", "explainer=random"],
 }
 
 
@@ -28,7 +31,7 @@ def test_every_preset_runs(xsteal, preset):
     if preset in ("table7", "table8"):
         assert {result["victim"] for result in results.values()} == {"gat" if preset == "table7" else "sage"}
     if preset == "equal_queries":
-        assert max(result["queries"] for result in results.values()) <= 300
+        assert max(result["queries"] for result in results.values()) <= 12
 
 
 def test_a_matched_baseline_gets_the_smallest_yield_and_pays_only_for_itself(xsteal):

@@ -16,7 +16,7 @@ def compose(choices: Choices, settings: Mapping[str, Any], top: str = "config") 
     """What `xsteal-run` would make of `GROUP=CHOICE` for each of the `choices`, and then of the dotted `settings`."""
     base, usual = _file("", top)
     chosen = {**usual, **choices}
-    for group in ("attack", "experiment"):  # Their files may choose for other groups.
+    for group in ("experiment", "attack"):  # Their files may choose for other groups.
         if group in chosen:
             chosen |= _file(group, str(chosen[group]))[1] | dict(choices)
     names = {group: [names] if isinstance(names, str) else names for group, names in chosen.items()}

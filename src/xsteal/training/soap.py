@@ -27,11 +27,10 @@ class Soap:
         )
         self.steps += 1
         unbiased = rate * (1 - _MEMORY**self.steps) ** 0.5 / (1 - _MOMENTUM**self.steps)
+        turns = self.steps in _EARLY or self.steps % _EVERY == 0
         for matrix, gradient in zip(self.matrices, gradients, strict=True):
-            matrix.observe(gradient)
-            if self.steps in _EARLY or self.steps % _EVERY == 0:
-                matrix.turn()
-            matrix.value.mul_(1 - rate * self.weight_decay).addcmul_(matrix.direction(), matrix.live, value=-unbiased)
+            direction = matrix.direction(gradient, turns)
+            matrix.value.mul_(1 - rate * self.weight_decay).addcmul_(direction, matrix.live, value=-unbiased)
 
 
 class _Matrix:
@@ -39,23 +38,17 @@ class _Matrix:
         self.value, self.mean, self.square, self.live = value, *(torch.zeros_like(value) for _ in range(3))
         self.rows, self.columns = (_Side(value, size) for size in value.shape[1:])
 
-    def observe(self, gradient: Tensor) -> None:
+    def direction(self, gradient: Tensor, turns: bool) -> Tensor:
+        """Adam's. Eigenvectors come in the order of their values, so the second moments still fit after a turn."""
         self.mean.lerp_(gradient, 1 - _MOMENTUM)
+        self.rows.observe(gradient, turns)
+        self.columns.observe(gradient.mT, turns)
+        if turns:  # Rounding in a rotation must not wake the padding, or weights of features that no graph has had.
+            moved = self.mean != 0
+            self.live = torch.maximum(self.live, moved.any(2, keepdim=True) & moved.any(1, keepdim=True))
         self.square.lerp_(self._into_bases(gradient).square(), 1 - _MEMORY)
-        self.rows.observe(gradient)
-        self.columns.observe(gradient.mT)
-
-    def direction(self) -> Tensor:
         scaled = self._into_bases(self.mean) / self.square.sqrt().add_(_EPSILON)
         return _between(self.rows.basis, scaled, self.columns.inverse)
-
-    def turn(self) -> None:
-        """Find new bases, and carry the second moments over to them."""
-        left, right = self.rows.turn(), self.columns.turn()
-        self.square = _between(left, self.square, None if right is None else right.mT)
-        # Rounding in a rotation must not wake the padding, or weights of features that no graph has had.
-        moved = self.mean != 0
-        self.live = torch.maximum(self.live, moved.any(2, keepdim=True) & moved.any(1, keepdim=True))
 
     def _into_bases(self, matrix: Tensor) -> Tensor:
         return _between(self.rows.inverse, matrix, self.columns.basis)
@@ -69,18 +62,13 @@ class _Side:
         self.basis: Tensor | None = None
         self.inverse: Tensor | None = None
 
-    def observe(self, gradient: Tensor) -> None:
-        if self.covariance is not None:
-            self.covariance.baddbmm_(gradient, gradient.mT, beta=_MEMORY)
-
-    def turn(self) -> Tensor | None:
-        """Returns the share of each old direction in each new one."""
+    def observe(self, gradient: Tensor, turns: bool) -> None:
         if self.covariance is None:
-            return None
-        basis = torch.linalg.eigh(self.covariance.nan_to_num().double()).eigenvectors.float()
-        shares = _between(None, basis.mT, self.basis).square()
-        self.basis, self.inverse = basis.contiguous(), basis.mT.contiguous()
-        return shares
+            return
+        self.covariance.baddbmm_(gradient, gradient.mT, beta=_MEMORY)
+        if turns:
+            basis = torch.linalg.eigh(self.covariance.nan_to_num().double()).eigenvectors.float()
+            self.basis, self.inverse = basis.contiguous(), basis.mT.contiguous()
 
 
 def _between(left: Tensor | None, matrix: Tensor, right: Tensor | None) -> Tensor:
