@@ -51,7 +51,7 @@ def test_the_example_ends_in_a_verdict(own, capsys):
         assert not any(warning.startswith("Unknown split") for warning in result["warnings"])
         assert ("honest_refused" in result) == (result["defense"] == "plausibility")
     report(REPORT[1:])
-    assert "too few graphs to tell" in " ".join(capsys.readouterr().out.split())
+    assert "After 60 queries the strongest attack" in " ".join(capsys.readouterr().out.split())
     page = (own.folder / "multirun/audit/report.html").read_text()
     assert page.index("<h2>Verdict: BBBP, own model") < page.index("not a certificate") < page.index("<h2>Runs")
 

@@ -24,7 +24,7 @@ def test_the_notebook_example_runs():
 
 
 def test_the_records_page_names_every_field(xsteal):
-    xsteal("budget.samples=1.5")
+    xsteal("budget.samples=1.5", "defense=label_noise")
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/records.md").read_text()))
     assert {name for name in xsteal.record() if not name.startswith("config.")} <= named
 
