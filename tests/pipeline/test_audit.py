@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 import torch
+from torch_geometric.data import Batch
 
 from tests.pipeline.conftest import QUICK_ATTACK
 from xsteal import api
+from xsteal.errors import InputError
 from xsteal.report.command import main as report
 
 PAGE = (Path(__file__).parents[2] / "docs/audit.md").read_text()
@@ -101,9 +103,14 @@ def test_an_audit_from_python_needs_no_labels(xsteal, trained):
     graphs = list(trained[1]["graphs"].values())
     shadow = [graph.clone().update({"y": None}) for graph in graphs[::2]]
     settings = QUICK | {"budget.queries": 8, "budget.ladder": [], "victim.output": "logits"}
-    verdict = api.audit(
-        trained[1]["model"], shadow=shadow, test=graphs[1::2], explainer="none", folder="a", settings=settings
-    )
+    given = {"shadow": shadow, "test": Batch.from_data_list(graphs[1::2]), "explainer": None, "folder": "a"}
+    given["defenses"] = ["none", "prada", ["plausibility", "label_noise"]]
+    with pytest.raises(InputError, match=r"No run of the audit has the setting attack\.round\."):
+        api.audit(trained[1]["model"], **given, settings={"attack.round": 2})
+    settings |= {"attack.rounds": 2, "defense.prada.window": 50}
+    verdict = api.audit(trained[1]["model"], **given, settings=settings)
+    assert "prada (window=50)" in verdict
+    assert xsteal.record("a/label_noise+plausibility-active")["explainer"] == "none"
     assert verdict.startswith("Verdict: custom, own model")
     assert "did not finish" not in verdict
     assert xsteal.record("a/prada-active")["n_shadow"] == 48

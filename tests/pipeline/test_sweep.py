@@ -112,3 +112,18 @@ def test_a_signal_wrapped_by_numba_still_ends_the_sweep(xsteal, monkeypatch):
     monkeypatch.setattr("xsteal.pipeline.run.run", interrupted)
     assert xsteal("-m", "name=stopped", "seed=0,1") == 143
     assert not xsteal.records("stopped")
+
+
+def test_a_defences_settings_go_to_the_jobs_that_have_it(xsteal):
+    quick = ["attack=shadow", "explainer=none", "++defense.label_noise.near=0.5"]
+    assert xsteal("-m", "name=some", "defense=none,label_noise", *quick) == 0
+    got = {it["defense"]: it.get("config.defense.label_noise.near") for it in xsteal.records("some").values()}
+    assert got == {"none": None, "label_noise": 0.5}
+    assert xsteal(*quick) == 2
+    assert "Add defense=label_noise" in xsteal.err
+
+
+def test_a_password_in_a_url_stays_out_of_the_plan(xsteal):
+    url = "victim.url='http://me:hunter2@127.0.0.1:1'"
+    assert xsteal("-m", "name=url", "victim=http", url, "victim.version=1", "attack=active", tiny=False) == 1
+    assert "hunter2" not in (xsteal.folder / "multirun/url/plan.json").read_text() + str(xsteal.records("url"))

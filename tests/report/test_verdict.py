@@ -45,6 +45,7 @@ def test_a_curve_shifted_to_half_the_queries_saves_half():
 
 
 def test_the_verdict_takes_the_strongest_attack_and_prices_each_defence(tmp_path):
+    attacks = ("active", "boundary", "active_noexp")
     lead, tables = verdict_on(
         tmp_path,
         ([0.8, 0.95, 0.99], {"learnt_from": "evidence"}),
@@ -52,14 +53,16 @@ def test_the_verdict_takes_the_strongest_attack_and_prices_each_defence(tmp_path
         ([0.7, 0.8, 0.9], {"attack": "active_noexp", "uses_explanations": False}),
         ([0.5, 0.5, 0.6], {"defense": "plausibility"}),
         ([0.8, 0.95, 0.98], {"defense": "plausibility", "attack": "active_plausible"}),
-        ([0.7, 0.8, 0.85], {"defense": "prada", "honest_refused": 0.03}),
-        ([0.6, 0.8, 0.98], {"defense": "mask_noise"}),
+        ([0.5, 0.5, 0.6], {"defense": "label_noise"}),
+        *(([0.7, 0.8, 0.85], {"defense": "prada", "honest_refused": 0.03, "attack": it}) for it in attacks),
+        *(([0.6, 0.8, 0.98], {"defense": "mask_noise", "attack": it}) for it in attacks),
     )
     assert "90% fidelity takes about 460 queries. A copy with 95% fidelity takes about 1,000 queries." in lead
     assert "Explanations add 9.0 points" in lead
     assert "prada holds the copy to 85.0%, and refuses 3.0% of honest queries" in lead
     assert "mask_noise may slow the attack" in lead
-    assert "no clear gain: plausibility." in lead
+    assert "no clear gain from plausibility." in lead
+    assert "Not every attack has finished against label_noise" in lead
     assert lead.endswith("may copy more.")
     assert tables["verdict_defenses"][-1][:4] == ["prada", "helps", "not reached", "not reached"]
 
@@ -75,12 +78,32 @@ def test_the_verdict_takes_the_strongest_attack_and_prices_each_defence(tmp_path
         ([0.5, 0.5, 0.6], {"n_test_rarest": 5, "reach": 0.2}, "90% fidelity is not reached."),
         ([None] * 3, {"victim_classes": 1}, "unknown: it gives every test graph one label"),
         ([0.6, 0.7, 0.8], {"fidelity_to": "service"}, "to the service's own answers"),
+        ([0.5, 0.5, 0.5], {"warnings": ["One-class surrogate: ..."]}, "the attack failed"),
         ([0.6, 0.7, 0.8], {"status": "failed"}, "1 run failed or did not finish"),
         ([0.6, 0.7, 0.8], {"defense": "prada"}, "No run without a defence"),
     ],
 )
 def test_the_verdict_claims_no_more_than_the_graphs_show(tmp_path, curve, fields, words):
     assert words in verdict_on(tmp_path, (curve, fields))[0]
+
+
+def test_a_defence_is_not_said_to_fail_on_too_few_graphs(tmp_path):
+    few = {"n_test_rarest": 6, "reach": 0.25}
+    lead, _ = verdict_on(tmp_path, ([0.8, 0.9, 0.95], few), ([0.5, 0.6, 0.62], few | {"defense": "prada"}))
+    assert "too few graphs to tell what is gained by prada" in lead
+
+
+def test_an_attacks_other_settings_are_not_averaged_in(tmp_path):
+    lead, _ = verdict_on(tmp_path, ([0.8, 0.9, 0.99], {}), ([0.5, 0.6, 0.7], {"config.attack.edits": []}))
+    assert "the strongest attack, Active, has a fidelity of 99.0%" in lead
+
+
+def test_each_swept_explainer_gets_a_verdict_with_the_label_only_run(tmp_path):
+    blind = {"attack": "active_noexp", "uses_explanations": False}
+    jobs = [([0.8, 0.9, 0.99], {"explainer": name} | fields) for name in ("cam", "pg") for fields in ({}, blind)]
+    sections = list(audit.sections(runs_with_curves(tmp_path, "audit", *jobs)))
+    assert [section.title.rpartition("=")[2] for section in sections] == ["cam", "pg"]
+    assert all("Explanations add nothing" in section.lead for section in sections)
 
 
 def test_names_in_a_verdict_stay_text(tmp_path):

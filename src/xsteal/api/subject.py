@@ -1,6 +1,5 @@
 """A model and graphs that are handed over as Python objects."""
 
-import copy
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +9,7 @@ from pydantic import Field
 from torch import nn
 
 from xsteal.data import Custom, Dataset, own_split
+from xsteal.data.custom import as_list
 from xsteal.data.tally import Tally
 from xsteal.pipeline import presets
 from xsteal.pipeline.config import Config, checked
@@ -37,14 +37,10 @@ class Given(Custom):
         return {"dataset.refresh": self.refresh} if self.refresh else {}
 
     def _items(self) -> list[Any]:
-        """Unless all have labels, all count as unlabelled, and none is left out for it."""
-        if all(getattr(graph, "y", None) is not None for graph in self.graphs):
-            return self.graphs
-        copies = list(map(copy.copy, self.graphs))
-        for graph in copies:
-            if getattr(graph, "y", None) is not None:
-                graph.y = None
-        return copies
+        return self.graphs
+
+    def _counts_as_labelled(self, missing: list[bool]) -> bool:
+        return not any(missing)  # Shadow graphs need no labels, and must not be left out for lack of them.
 
     def with_split(self, dataset: Dataset, tally: Tally | None = None) -> Dataset:
         assert tally is not None
@@ -53,7 +49,7 @@ class Given(Custom):
 
 class Subject:
     def __init__(self, model: nn.Module | Service, train: Graphs, shadow: Graphs, test: Graphs) -> None:
-        parts = {own_split.TRAIN: list(train), own_split.SHADOW: list(shadow), own_split.TEST: list(test)}
+        parts = {own_split.TRAIN: as_list(train), own_split.SHADOW: as_list(shadow), own_split.TEST: as_list(test)}
         self.model, self.graphs = model, [graph for graphs in parts.values() for graph in graphs]
         self.parts = [part for part, graphs in parts.items() for _ in graphs]
 

@@ -9,16 +9,10 @@ from torch import Tensor
 from xsteal.attacks.editor import Editor
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.graphs.domain import Domain
-from xsteal.models import GraphClassifier
+from xsteal.models import GraphClassifier, gaps
 from xsteal.settings import Settings
 
 _MOST_TRIES = 8  # for one graph in one step
-
-
-def gaps(logits: Tensor) -> Tensor:
-    """[G] the best logit less the second best: 0 on the boundary."""
-    best, second = logits.topk(2).values.T
-    return best - second
 
 
 @dataclass(frozen=True, eq=False)

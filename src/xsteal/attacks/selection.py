@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 
 from xsteal.attacks.base import shuffled
-from xsteal.attacks.climb import Climb, gaps
+from xsteal.attacks.climb import Climb
 from xsteal.attacks.editor import Editor
 from xsteal.attacks.labelled import LabelledSet
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.graphs.hashing import weisfeiler_lehman
-from xsteal.models import GraphClassifier
+from xsteal.models import GraphClassifier, gaps
 from xsteal.randomness import Stream
 
 _SPARE = 1.5  # graphs climb for each that is wanted

@@ -9,7 +9,6 @@ import numpy as np
 import torch
 
 from xsteal.data.dataset import Dataset
-from xsteal.data.functions import describe, resolve
 from xsteal.data.graph import Graph, check_alike, each, join
 from xsteal.data.labels import Classes, Label, is_missing, number_classes
 from xsteal.data.refresh import Transform
@@ -18,6 +17,7 @@ from xsteal.data.tally import MAX_GRAPHS, Tally
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch
 from xsteal.graphs.domain import Domain
+from xsteal.user_code import described, resolve
 
 CHECKED_GRAPHS = 200
 
@@ -43,7 +43,7 @@ class Custom(Splittable):
                 labels.append(_label(getattr(item, "y", None)))
             except InputError as error:
                 raise InputError(f"{subject}, graph {number}: {error}.") from None
-        labelled = not all(map(is_missing, labels))
+        labelled = self._counts_as_labelled(list(map(is_missing, labels)))
         for number, (graph, label) in enumerate(zip(graphs, labels, strict=True)):
             if not len(graph.x):
                 tally.skip(number, "no nodes")
@@ -62,24 +62,19 @@ class Custom(Splittable):
             dataset = replace(dataset, labels=y, num_classes=len(names), class_names=names)
         return self.with_split(dataset, tally)
 
-    def _items(self) -> list[Any]:
-        from torch_geometric.data import Batch, Data
+    def _counts_as_labelled(self, missing: list[bool]) -> bool:
+        """If so, graphs with no label are left out."""
+        return not all(missing)
 
+    def _items(self) -> list[Any]:
         function = resolve("dataset.function", self.function)
         try:
-            made = function(**self.kwargs)
-            made = made.to_data_list() if isinstance(made, Batch) else [made] if isinstance(made, Data) else made
-            items = list(islice(made, MAX_GRAPHS + 1))
+            return as_list(function(**self.kwargs))
         except Exception as error:
             raise InputError(
-                f"dataset.function={self.function} gave no graphs ({describe(error)}). "
+                f"dataset.function={self.function} gave no graphs ({described(error)}). "
                 "Called with dataset.kwargs, it must return a PyG data set or a list of Data."
             ) from error
-        if len(items) > MAX_GRAPHS:
-            raise InputError(f"dataset.function={self.function} gives over {MAX_GRAPHS:,} graphs. Return a sample.")
-        if any(isinstance(item, Batch) for item in items):
-            raise InputError(f"dataset.function={self.function} gives batches. Return the data set, not a DataLoader.")
-        return items
 
     def _with_refresh(self, graphs: GraphBatch, integer: bool, places: list[str]) -> GraphBatch:
         if self.refresh is None:
@@ -90,11 +85,24 @@ class Custom(Splittable):
             try:
                 fresh = refresh.recompute(graph)
             except Exception as error:
-                raise InputError(f"{refresh.subject} failed on {place} ({describe(error)}). {advice}") from error
+                raise InputError(f"{refresh.subject} failed on {place} ({described(error)}). {advice}") from error
             pairs = (fresh.x, graph.x), (fresh.edge_attr, graph.edge_attr)
             if not all(new is None or old is None or np.allclose(new, old, atol=1e-6) for new, old in pairs):
                 raise InputError(f"{refresh.subject} changes the features of {place}. {advice}")
         return replace(graphs, domain=Domain(refresh=refresh))
+
+
+def as_list(graphs: Any) -> list[Any]:
+    """The items of a PyG data set, a Batch or any other iterable."""
+    from torch_geometric.data import Batch, Data
+
+    graphs = graphs.to_data_list() if isinstance(graphs, Batch) else [graphs] if isinstance(graphs, Data) else graphs
+    items = list(islice(graphs, MAX_GRAPHS + 1))
+    if len(items) > MAX_GRAPHS:
+        raise InputError(f"There are over {MAX_GRAPHS:,} graphs. Take a sample")
+    if any(isinstance(item, Batch) for item in items):
+        raise InputError("These are batches. Give the data set, not a DataLoader")
+    return items
 
 
 def _label(y: Any) -> Label:

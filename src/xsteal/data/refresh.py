@@ -8,9 +8,9 @@ from typing import Any
 
 import torch
 
-from xsteal.data.functions import describe
 from xsteal.data.graph import Graph, each, join
 from xsteal.graphs import GraphBatch
+from xsteal.user_code import described
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ class OneByOne(ABC):
                 log.warning(
                     "%s failed on an edited graph (%s). Such graphs keep the features that they had.",
                     self.subject,
-                    describe(error),
+                    described(error),
                 )
             return graph
 

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from xsteal.defenses.base import Defense, Queries
 from xsteal.graphs import GraphBatch
-from xsteal.models import Classifier
+from xsteal.models import Classifier, gaps
 from xsteal.randomness import uniform
 from xsteal.settings import Share
 
@@ -21,16 +21,11 @@ class LabelNoise(Defense):
 
     def calibrate(self, victim: Classifier, graphs: GraphBatch) -> float:
         """The lead below which a graph is near. It lies between two graphs' leads, so rounding moves neither across."""
-        leads = _leads(victim.logits(graphs)).sort().values
+        leads = gaps(victim.logits(graphs)).sort().values
         bounds = torch.cat([leads.new_zeros(1), (leads[:-1] + leads[1:]) / 2, leads.new_full((1,), torch.inf)])
         return float(bounds[round(self.near * len(leads))])
 
     def relabel(self, state: float, queries: Queries, logits: Tensor, labels: Tensor) -> Tensor:
-        near = (_leads(logits) < state).nonzero().squeeze(1)
+        near = (gaps(logits) < state).nonzero().squeeze(1)
         wrong = near[uniform(Queries(queries.graphs[near], queries.rng).keys()) < self.chance]
         return labels.index_put((wrong,), logits[wrong].scatter(1, labels[wrong, None], -torch.inf).argmax(1))
-
-
-def _leads(logits: Tensor) -> Tensor:
-    best, second = logits.topk(2).values.T
-    return best - second

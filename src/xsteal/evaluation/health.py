@@ -18,6 +18,7 @@ TINY_CLASS = 20  # test graphs; one graph then moves that class's agreement by m
 FEW_PAIRS = 10
 DEGENERATE = 0.25  # of the explanations empty, or constant
 REPEATABLE = 0.65  # of the nodes on which two explanations agree; chance is about a half
+MANY_TWINS = 0.25  # of the test graphs
 MANY_REFUSED = 0.05  # of the honest queries
 
 
@@ -49,6 +50,8 @@ def _about_models(figures: Mapping[str, Any]) -> Iterator[str]:
     elif (rarest := figures["n_test_rarest"]) < TINY_CLASS:
         step = 100 / rarest / figures["victim_classes"]
         yield f"Tiny class: the victim's rarest label has {rarest} test graphs, each worth {step:.1f} points."
+    if (twins := figures.get("n_test_twins") or 0) > MANY_TWINS * (figures.get("n_test") or 0):
+        yield f"Seen test graphs: {twins:,} of {figures['n_test']:,} look like a shadow graph, which inflates fidelity."
     if figures["surrogate_classes"] == 1:
         yield "One-class surrogate: it gives every test graph the same label."
 

@@ -69,3 +69,9 @@ class Classifier(nn.Module, ABC):
     def frozen(self) -> Self:
         """A copy in evaluation mode whose weights need no gradients."""
         return copy.deepcopy(self).eval().requires_grad_(False)
+
+
+def gaps(logits: Tensor) -> Tensor:
+    """[G] the best logit less the second best: 0 on the boundary."""
+    best, second = logits.topk(2).values.T
+    return best - second

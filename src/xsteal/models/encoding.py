@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch, ragged
 from xsteal.graphs.domain import Domain
+from xsteal.graphs.hashing import edge_rows
 from xsteal.models.columns import Columns, row_hashes
 
 PREFIX = "encoding."  # of its tensors among a model's weights
@@ -76,7 +77,7 @@ class Encoding(nn.Module):
 def _edge_features(graphs: GraphBatch) -> Tensor:
     if graphs.edge_attr is None:
         return graphs.features.new_zeros(graphs.num_edges, 0)
-    return graphs.edge_attr.unsqueeze(1).flatten(1).float()
+    return edge_rows(graphs.edge_attr).float()
 
 
 def _kinds(graphs: GraphBatch, attributes: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -10,6 +10,7 @@ from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 from pydantic import Field, ValidationError
 
 from xsteal.errors import InputError
+from xsteal.record import GROUPS
 from xsteal.settings import Seed, Settings
 
 PACKAGE = Path(__file__).parents[1]
@@ -78,21 +79,26 @@ class Config(Settings):
     defense: dict[str, Node]
 
     @staticmethod
-    def parse(composed: DictConfig) -> "Config":
+    def parse(composed: DictConfig, in_sweep: bool = False) -> "Config":
+        """A sweep may give settings for a defence that only some of its jobs have."""
         config = checked("", Config, resolved(composed))
+        for name in [name for name, node in config.defense.items() if "_target_" not in node]:
+            if not (in_sweep and (CONF / "defense" / f"{name}.yaml").exists()):
+                raise InputError(f"defense.{name} has settings, but is not among the defences. Add defense={name}.")
+            del config.defense[name]
         config.dataset.pop("victims", None)  # The victim's settings have read it.
         return config
 
     def flat(self) -> dict[str, Any]:
         """What defines the run, by dotted names."""
         flat = {name: value for name, value in _leaves("", self.model_dump()) if not is_incidental(name)}
-        if set(str(flat.get("victim.url"))) & set("@?#"):  # It will be refused, and may hold a password.
-            del flat["victim.url"]
-        return flat
+        return without_secrets(flat)
 
-    def entries(self) -> dict[str, Any]:
-        """For the record."""
-        return {f"config.{name}": value for name, value in self.flat().items()}
+    def identity(self, choices: Mapping[str, Any]) -> dict[str, Any]:
+        """How the record names the run, given each group's choice of file."""
+        names = {group: choices.get(group) for group in GROUPS}
+        names |= {"defense": "+".join(sorted(self.defense)) or "none", "seed": self.seed}
+        return names | {f"config.{name}": value for name, value in self.flat().items()}
 
 
 def resolved(composed: DictConfig) -> Node:
@@ -117,8 +123,9 @@ def overridden(overrides: Iterable[str]) -> dict[str, str]:
     return dict(override.lstrip("+").partition("=")[::2] for override in overrides)
 
 
-def defense_name(names: Iterable[object]) -> str:
-    return "+".join(sorted(map(str, names))) or "none"
+def without_secrets(settings: dict[str, Any]) -> dict[str, Any]:
+    """A URL that will be refused may hold a password."""
+    return settings | ({"victim.url": "(refused)"} if set(str(settings.get("victim.url"))) & set("@?#") else {})
 
 
 def is_incidental(setting: str) -> bool:

@@ -49,8 +49,10 @@ class Experiment:
         config: Config, typed: Iterable[str], source: Source | None = None, module: nn.Module | None = None
     ) -> "Experiment":
         """A `source` takes the place of the one in the settings, and a `module` that of a custom victim's files."""
-        typed, device = frozenset(typed), _device(config.device)
+        typed = frozenset(typed)
         source, victim = source or part("dataset", config.dataset, Source), victims.victim_settings(config.victim)
+        # To resume, a run must send the same graphs again, and a GPU's sums are not repeatable.
+        device = _device("cpu" if config.device == "auto" and isinstance(victim, HttpVictim) else config.device)
         defenses = [part(f"defense.{name}", node, Defense) for name, node in config.defense.items()]
         method = _method("", config.attack, config.explainer)
         rivals = [_method(f"budget.match.{name}.", it.attack, it.explainer) for name, it in config.budget.match.items()]

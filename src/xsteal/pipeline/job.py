@@ -12,11 +12,9 @@ from omegaconf import DictConfig
 
 from xsteal import record
 from xsteal.errors import InputError
-from xsteal.pipeline.config import CONF, Config, defense_name, overridden
+from xsteal.pipeline.config import CONF, Config, overridden
 from xsteal.pipeline.summary import summary
 from xsteal.record import Record
-
-_NAMED_BY_USER = ("smiles", "custom")
 
 
 def job(composed: DictConfig) -> None:
@@ -26,8 +24,8 @@ def job(composed: DictConfig) -> None:
     identity = _identity(composed, hydra)
     try:
         _check_usage(hydra)
-        config = Config.parse(composed)
-        identity |= config.entries()
+        config = Config.parse(composed, in_sweep)
+        identity = config.identity(identity)
         result = _attempt(config, hydra, identity, folder)
     except Exception as error:
         _reraise_signal(error)
@@ -49,14 +47,12 @@ def _attempt(config: Config, hydra: HydraConf, identity: Record, folder: Path) -
     from xsteal.pipeline.run import provenance, run
 
     identity = identity | provenance(experiment)
-    if identity["dataset"] in _NAMED_BY_USER:
-        identity["dataset"] = experiment.source.name
     earlier = _finished(folder)
     if hydra.mode == RunMode.MULTIRUN and earlier is not None and earlier.get("fingerprint") == identity["fingerprint"]:
         print(f"{folder.name}: finished before, skipped")
         return None
     outcome = run(experiment)
-    result = record_of(outcome, identity)
+    result = record_of(experiment, outcome, identity)
     write_outputs(folder, result, outcome)
     (folder / record.FAILURE).unlink(missing_ok=True)
     print(summary(result, outcome.computed, folder), flush=True)
@@ -72,10 +68,11 @@ def _reraise_signal(error: BaseException | None) -> None:
 
 
 def _identity(composed: DictConfig, hydra: HydraConf) -> dict[str, Any]:
+    """What can be said of a run even if its settings are wrong."""
     names = {group: hydra.runtime.choices.get(group) for group in record.GROUPS}
     if names["dataset"] == "tu" and "name" in composed.dataset:
         names["dataset"] = str(composed.dataset.name)
-    return names | {"defense": defense_name(composed.get("defense") or ()), "seed": composed.get("seed")}
+    return names | {"defense": str(names["defense"]), "seed": composed.get("seed")}
 
 
 def _check_usage(hydra: HydraConf) -> None:

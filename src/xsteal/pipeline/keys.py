@@ -43,7 +43,11 @@ def _hash(content: Any) -> str:
 
 def _describe(value: Any) -> Any:
     if isinstance(value, Tensor):
-        return str(value.dtype), value.shape, _hash(value.detach().cpu().contiguous().numpy())
+        return (
+            str(value.dtype),
+            value.shape,
+            _hash(value.detach().cpu().flatten().contiguous().view(torch.uint8).numpy()),
+        )
     if isinstance(value, GraphBatch):
         return value.tensors(), value.domain.new_edge
     if isinstance(value, GraphClassifier):
@@ -75,7 +79,9 @@ def outside_source(cls: type[BaseModel]) -> str:
 
 def function_source(data: Source) -> str:
     """A hash of the user's code that makes or edits these graphs."""
-    return module_source(*(str(pkgutil.resolve_name(path).__module__) for path in data.functions.values()))
+    paths = data.functions.values()  # A partial or a transform is defined by a library, but set up where it is named.
+    named = (path.partition(":")[0] if ":" in path else path.rpartition(".")[0] for path in paths)
+    return module_source(*named, *(str(pkgutil.resolve_name(path).__module__) for path in paths))
 
 
 @cache  # Python reads a module once, so an edit made later in the process's life has not been run.

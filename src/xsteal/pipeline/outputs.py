@@ -9,14 +9,16 @@ import torch
 from xsteal import record
 from xsteal.evaluation import margins
 from xsteal.models import save_model
+from xsteal.pipeline.experiment import Experiment
 from xsteal.pipeline.run import Outcome
 from xsteal.record import Record
 from xsteal.report.pairs import draw_pairs
 
 
-def record_of(outcome: Outcome, identity: Record) -> Record:
-    """What the run found out about its victim and explainer counts for more than what they were called."""
-    return record.new_record("ok", identity | outcome.figures)
+def record_of(experiment: Experiment, outcome: Outcome, identity: Record) -> Record:
+    """What the run found out about its data, victim and explainer counts for more than what they were called."""
+    own_name = {"dataset": experiment.source.name} if identity["dataset"] in ("smiles", "custom") else {}
+    return record.new_record("ok", identity | own_name | outcome.figures)
 
 
 def write_outputs(folder: Path, result: Record, outcome: Outcome) -> None:

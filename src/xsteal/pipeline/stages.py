@@ -59,7 +59,7 @@ class Stages:
         key = digest(source(*ATTACKING), *inputs, seed)
 
         def make() -> Entry:
-            service, rng = target.open(method.explainer, key), Stream(seed).child("attack")
+            service, rng = target.open(method.explainer, digest(*inputs, seed)), Stream(seed).child("attack")
             if isinstance(attack, LearningAttack):
                 haul = attack.run(service, shadow, size, rng, experiment.surrogate)
             else:

@@ -16,7 +16,7 @@ from hydra.experimental.callback import Callback
 from omegaconf import DictConfig, OmegaConf
 
 from xsteal import record
-from xsteal.pipeline.config import INCIDENTAL, if_equal, is_incidental, overridden
+from xsteal.pipeline.config import INCIDENTAL, if_equal, is_incidental, overridden, without_secrets
 
 Plan = dict[str, dict[str, str]]
 
@@ -24,7 +24,7 @@ _SPELT_OUT = ("dataset", "victim", "explainer", "attack", "defense", "seed")
 
 
 def _defining(overrides: Iterable[str]) -> dict[str, str]:
-    return {name: value for name, value in overridden(overrides).items() if not is_incidental(name)}
+    return without_secrets({name: it for name, it in overridden(overrides).items() if not is_incidental(name)})
 
 
 def _tag(settings: dict[str, str]) -> str:

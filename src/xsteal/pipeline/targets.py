@@ -28,7 +28,7 @@ from xsteal.training import Task
 
 _UNKNOWN_SPLIT = (
     "Unknown split: the victim may have been trained on test or shadow graphs. "
-    "Say which it was trained on with dataset.split_file."
+    "List the graphs that it was trained on in dataset.split_file, or [] if there are none."
 )
 
 
@@ -185,7 +185,10 @@ class Remote(Target):
         if dataset.num_classes not in (None, self.num_classes):
             raise InputError(f"The service tells {self.num_classes} classes apart, the data {dataset.num_classes}.")
         if experiment.method.attack.needs_explanations and not self.info.explains:
-            raise InputError("This attack needs explanations, but the service gives none. Try attack=active.")
+            raise InputError(
+                "This attack needs explanations, but the service gives none. "
+                "Set explainer=none, and use an attack that needs labels only, such as active."
+            )
         victim.open(0, self.cache, "check").check(dataset.graphs[torch.cat([split.shadow, split.test])])
 
     def open(self, explainer: Explainer | None, run: str) -> Metered:

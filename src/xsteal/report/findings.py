@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import hypot
-from statistics import fmean
 
 from xsteal.report.growth import Curve
-from xsteal.report.runs import Run, grouped
+from xsteal.report.names import label
+from xsteal.report.runs import Run, grouped, mean
 
 LEVELS = (0.9, 0.95)
 NOT_REACHED, TOO_FEW = "not reached", "too few graphs to tell"
@@ -44,7 +44,7 @@ class Exposure:
     @cached_property
     def by_attack(self) -> dict[str, list[Run]]:
         """Those that got a surrogate."""
-        return grouped((run for run in self.runs if run["fidelity"] is not None), lambda run: run["attack"])
+        return grouped((run for run in self.runs if run["fidelity"] is not None), attack_of)
 
     @cached_property
     def curves(self) -> dict[str, Curve]:
@@ -70,6 +70,15 @@ class Exposure:
         rarest, classes = self.runs[0]["n_test_rarest"], self.runs[0]["victim_classes"]
         ceiling = 1 - (1 - 0.025 ** (1 / rarest)) / classes  # Clopper-Pearson, for the rarest class alone
         return Cost(costs.get(attack or ""), attack, bool(at_most), not low < level <= high, ceiling >= level)
+
+    @property
+    def can_tell(self) -> bool:
+        """Whether there are enough test graphs for a gap within noise to mean that it is small."""
+        return self.cost(LEVELS[0]).provable
+
+    def lacks(self, other: "Exposure") -> list[str]:
+        """The attacks that have met `other` and not this. Any of them could be the strongest."""
+        return sorted(set(map(attack_of, other.runs)) - set(map(attack_of, self.runs)))
 
     def shortfall(self, other: "Exposure") -> tuple[float, bool]:
         """How much less fidelity this allows than `other`, and whether that exceeds the two intervals' noise."""
@@ -101,12 +110,17 @@ class Findings:
         return Findings(plain, blind, sighted, dict(sorted(exposures.items())), len(runs) - len(finished))
 
 
-def mean(runs: Sequence[Run], figure: str) -> float | None:
-    values = [run[figure] for run in runs if run[figure] is not None]
-    return fmean(values) if values else None
+def attack_of(run: Run) -> str:
+    """Its label, and any of its settings that were given: only seeds are ever averaged."""
+    return _with_changes(label("attack", run["attack"]), run, "attack.")
 
 
 def _defense(run: Run) -> str:
-    """Its name, and any of its settings that were given."""
-    given = [f"{name.rpartition('.')[2]}={it}" for name, it in run.changes.items() if name.startswith("defense.")]
-    return f"{run['defense']} ({', '.join(given)})" if given else run["defense"]
+    return _with_changes(run["defense"], run, *(f"defense.{name}." for name in run["defense"].split("+")))
+
+
+def _with_changes(name: str, run: Run, *prefixes: str) -> str:
+    given = [
+        f"{setting.rpartition('.')[2]}={it}" for setting, it in run.changes.items() if setting.startswith(prefixes)
+    ]
+    return f"{name} ({', '.join(given)})" if given else name

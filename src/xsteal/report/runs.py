@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any, TypeVar
 
 from xsteal import record
@@ -71,6 +72,12 @@ def load_runs(folders: Sequence[Path]) -> list[Run]:
         found = runs | found
     runs_by_job = grouped(_without_unused_explainers(_completed(list(found.values()))), _identity)
     return [first for first, *_ in runs_by_job.values()]
+
+
+def mean(runs: Iterable[Run], figure: str) -> float | None:
+    """Over the runs that have this figure."""
+    values = [run[figure] for run in runs if run[figure] is not None]
+    return fmean(values) if values else None
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:

@@ -3,12 +3,19 @@
 from collections.abc import Iterator
 
 from xsteal.report.findings import LEVELS, TOO_FEW, Exposure, Findings
-from xsteal.report.names import label, percent, plural
+from xsteal.report.names import percent, plural
+from xsteal.report.runs import grouped
 
 _CAVEAT = (
     "This audit is a lower bound on leakage, not a certificate: a better attack, more queries or more shadow graphs "
     "may copy more."
 )
+_HELPS, _SLOWS, _FAILS, _UNFINISHED = "helps", "may slow it", "no clear gain", "unfinished"
+_DOUBTS = {
+    "Unknown split": "No split was given, so the model may have been trained on the test graphs.",
+    "Seen test graphs": "Many test graphs look like shadow graphs, which inflates fidelity.",
+    "One-class surrogate": "Even the best copy gives every test graph one label: the attack failed. Try more queries.",
+}
 _SLOWER = 2  # times the queries. Less than that is within the noise of one curve.
 
 
@@ -21,18 +28,21 @@ def judged(defended: Exposure, plain: Exposure) -> str:
     """What a defence achieves against the strongest attack, in a word or three."""
     gain, clear = defended.shortfall(plain)
     if clear and gain > 0:
-        return "helps"
-    for level in LEVELS:
-        before, after = plain.cost(level), defended.cost(level)
-        budget = max(run["queries"] for run in defended.runs)
-        if (
-            before.provable
-            and before.queries
-            and not before.at_most
-            and (after.queries or budget) > _SLOWER * before.queries
-        ):
-            return "may slow it"
-    return "no clear gain"
+        outcome = _HELPS
+    elif not plain.can_tell:
+        return TOO_FEW
+    elif any(_slows(defended, plain, level) for level in LEVELS):
+        outcome = _SLOWS
+    else:
+        return _FAILS
+    return _UNFINISHED if defended.lacks(plain) else outcome
+
+
+def _slows(defended: Exposure, plain: Exposure, level: float) -> bool:
+    before, after = plain.cost(level), defended.cost(level)
+    if not before.provable or before.queries is None or after.at_most:
+        return False
+    return (after.queries or max(run["queries"] for run in defended.runs)) > _SLOWER * before.queries
 
 
 def _copying(findings: Findings) -> Iterator[str]:
@@ -47,7 +57,7 @@ def _copying(findings: Findings) -> Iterator[str]:
     sentences = [_level(plain, level) for level in LEVELS]
     spent = max(run["queries"] for run in plain.by_attack[plain.strongest])
     yield " ".join(sentences) + (
-        f" After {spent:,} queries the strongest attack, {label('attack', plain.strongest)}, has a fidelity of "
+        f" After {spent:,} queries the strongest attack, {plain.strongest}, has a fidelity of "
         f"{percent(value)}% (95% interval: {percent(low)} to {percent(high)}) on {run['n_test']:,} test graphs."
     )
 
@@ -77,27 +87,32 @@ def _explanations(findings: Findings) -> Iterator[str]:
     )
     if clear and gain > 0:
         opening = f"Explanations add {percent(gain)} points of fidelity"
+    elif not sighted.can_tell:
+        opening = f"There are {TOO_FEW} what explanations add"
     elif any(run["learnt_from"] != "labels" for run in sighted.runs):
         opening = "The attack found the explanations useful, but what they add in the end is within noise"
     else:
         opening = "Explanations add nothing that this attack could use"
-    yield f"{opening}: it ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without.{detail}"
+    ends = f"the copy ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without"
+    yield f"{opening}: {ends}.{detail}"
 
 
 def _defenses(findings: Findings) -> Iterator[str]:
     if (plain := findings.plain) is None or plain.strongest is None or not findings.defended:
         return
-    outcomes = {name: judged(exposure, plain) for name, exposure in findings.defended.items()}
+    outcomes = grouped(findings.defended, lambda name: judged(findings.defended[name], plain))
     sentences = [
-        f"{name} {'holds the copy to' if outcomes[name] == 'helps' else 'may slow the attack, which still ends at'} "
-        f"{percent(exposure.best[0])}%, {_price(exposure)}."
-        for name, exposure in findings.defended.items()
-        if outcomes[name] != "no clear gain"
+        f"{name} {effect} {percent(findings.defended[name].best[0])}%, {_price(findings.defended[name])}."
+        for outcome, effect in ((_HELPS, "holds the copy to"), (_SLOWS, "may slow the attack, which still ends at"))
+        for name in outcomes.get(outcome, ())
     ]
-    failed = [name for name, outcome in outcomes.items() if outcome == "no clear gain"]
-    opening = "Among the defences, " if sentences else "No defence gives a clear gain against the strongest attack."
-    rest = f" These give no clear gain: {', '.join(failed)}." if failed and sentences else ""
-    yield opening + " ".join(sentences) + rest
+    rest = {
+        _FAILS: "Against the strongest attack, there is no clear gain from {}.",
+        TOO_FEW: f"There are {TOO_FEW} what is gained by {{}}.",
+        _UNFINISHED: "Not every attack has finished against {}, so it is too early to say.",
+    }
+    sentences += [text.format(", ".join(outcomes[outcome])) for outcome, text in rest.items() if outcome in outcomes]
+    yield "Defences: " + " ".join(sentences)
 
 
 def _price(exposure: Exposure) -> str:
@@ -111,10 +126,11 @@ def _price(exposure: Exposure) -> str:
 
 
 def _limits(findings: Findings) -> Iterator[str]:
-    runs = findings.plain.runs if findings.plain else ()
+    plain = findings.plain
+    runs = plain.by_attack.get(plain.strongest or "", plain.runs) if plain else ()
     notes = [f"{plural(findings.unfinished, 'run')} failed or did not finish."] * bool(findings.unfinished)
     if any(run["fidelity_to"] == "service" for run in runs):
         notes.append("Fidelity is to the service's own answers, with whatever defences it has.")
-    if any(warning.startswith("Unknown split") for run in runs for warning in run["warnings"]):
-        notes.append("No split was given, so the model may have been trained on the test graphs.")
+    warned = {warning.partition(":")[0] for run in runs for warning in run["warnings"]}
+    notes += [doubt for name, doubt in _DOUBTS.items() if name in warned]
     yield " ".join([*notes, _CAVEAT])

@@ -57,7 +57,10 @@ class Recipe(Settings):
             or GraphClassifier(self.arch, task.graphs.num_features, self.hidden, num_classes, self.dropout, task.seed)
             for task in tasks
         ]
-        stacked, kept = stack(models).to(device).train().requires_grad_(), [dict[int, GraphClassifier]() for _ in tasks]
+        stacked, kept = (
+            stack([model.to(device) for model in models]).train().requires_grad_(),
+            [dict[int, GraphClassifier]() for _ in tasks],
+        )
         stacked.dropout = self.dropout
         sums = torch.zeros(len(tasks) * self.epochs, 2, device=device)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from xsteal.data.functions import describe, resolve
 from xsteal.data.graph import Graph
 from xsteal.data.molecules.base import Featuriser, Refresh, Unusable, parse
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch
+from xsteal.user_code import described, resolve
 
 REFUSED = "the featuriser's refusal"
 
@@ -25,7 +25,7 @@ class Own(Featuriser):
         try:
             data = self.function(smiles)
         except Exception as error:
-            raise Unusable(REFUSED, describe(error)) from error
+            raise Unusable(REFUSED, described(error)) from error
         if data is None or getattr(data, "num_nodes", None) == 0:
             raise Unusable(REFUSED)
         try:

@@ -14,7 +14,7 @@ from xsteal.models.base import Ability, Classifier
 from xsteal.models.custom.harness import TURN, Harness
 from xsteal.models.custom.internals import activations_kept_by
 from xsteal.models.custom.outputs import Output, as_logits
-from xsteal.models.custom.problems import LIBRARIES, described
+from xsteal.user_code import LIBRARIES, described
 
 _FROM_FEATURES = "It needs gradients back to the node features, so x must be integers if the module reads it as such"
 _FROM_LAYERS = "It needs what a PyG MessagePassing layer makes of each node"

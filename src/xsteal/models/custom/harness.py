@@ -15,7 +15,7 @@ from xsteal.graphs.domain import Domain
 from xsteal.models.custom import internals
 from xsteal.models.custom.arguments import arguments, meanings_of
 from xsteal.models.custom.categories import Categories, Entry
-from xsteal.models.custom.problems import described
+from xsteal.user_code import described
 
 # Masks and hooks are state on the module, and its own code may keep more, even in globals. So forward passes take
 # turns. Backward passes run none of that code, and overlap with them.

@@ -9,7 +9,6 @@ from typing import Any
 import torch
 from torch import nn
 
-from xsteal.data.functions import resolve
 from xsteal.errors import InputError
 from xsteal.graphs import GraphBatch
 from xsteal.models.checkpoints import Unread, read_checkpoint
@@ -17,9 +16,10 @@ from xsteal.models.custom.arguments import named_parameters_of
 from xsteal.models.custom.checks import wrap_module
 from xsteal.models.custom.classifier import CustomClassifier
 from xsteal.models.custom.outputs import Output
-from xsteal.models.custom.problems import Unfit, described, listed
+from xsteal.models.custom.problems import Unfit, listed
 from xsteal.models.custom.weights import load_weights
 from xsteal.settings import Settings
+from xsteal.user_code import described, resolve
 
 
 class CustomVictim(Settings):

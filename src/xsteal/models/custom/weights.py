@@ -6,7 +6,8 @@ from torch import Tensor, nn
 from torch.nn.parameter import is_lazy
 
 from xsteal.errors import InputError
-from xsteal.models.custom.problems import described, listed
+from xsteal.models.custom.problems import listed
+from xsteal.user_code import described
 
 
 def load_weights(module: nn.Module, state: Mapping[str, Tensor], prefix: str | None) -> Iterator[str]:

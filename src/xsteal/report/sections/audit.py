@@ -10,12 +10,13 @@ from matplotlib.figure import Figure
 from xsteal.report import charts
 from xsteal.report.cells import Subject, differing_settings
 from xsteal.report.document import Entry, Plot, Section, Table, entries
-from xsteal.report.findings import LEVELS, TOO_FEW, Cost, Exposure, Findings, mean
-from xsteal.report.names import joined, label, percent, rank, signed
-from xsteal.report.runs import Run, grouped
+from xsteal.report.findings import LEVELS, TOO_FEW, Cost, Exposure, Findings, attack_of
+from xsteal.report.names import joined, percent, rank, signed
+from xsteal.report.runs import Run, grouped, mean
 from xsteal.report.verdict import judged, verdict
 
 NAME = "verdict"
+_NOT_THE_SUBJECT = ("defense", "attack", "explainer")
 _PRICES = {
     "accuracy_lost": ("Accuracy lost", charts.ORANGE),
     "faithfulness_lost": ("Faithfulness lost", "#e69f00"),
@@ -37,21 +38,27 @@ def _subjects(runs: Sequence[Run]) -> dict[Subject, list[Run]]:
     """Runs share a verdict if they differ only in attack, defence and seed. Unfinished ones count against each."""
     finished = [run for run in runs if run.ok]
     differing = differing_settings(finished)
-    offered = {run["explainer"] for run in finished} - {"none"}
+    swept = {it for run in finished for it in _explainer(run)}
+    swept -= {it for it in swept if all(it in _explainer(run) for run in finished)}
 
-    def subject(run: Run) -> Subject:
-        own = [
-            f"{name}={it}"
-            for name, it in differing[run].items()
-            if not name.startswith(("defense", "attack", "explainer"))
-        ]
-        explainer = run.overrides.get("explainer", "") if len(offered) > 1 else ""
-        return Subject(run["dataset"], run["victim"], joined(explainer, *own))
+    def subject(run: Run, like: Run) -> Subject:
+        """The run's, if it had the explainer of `like`."""
+        own = [f"{name}={it}" for name, it in differing[run].items() if not name.startswith(_NOT_THE_SUBJECT)]
+        return Subject(run["dataset"], run["victim"], joined(*(it for it in _explainer(like) if it in swept), *own))
 
     unfinished = [run for run in runs if not run.ok]
     if runs and not finished:
         return {Subject(runs[0]["dataset"], runs[0]["victim"], ""): unfinished}
-    return {key: [*own, *unfinished] for key, own in grouped(finished, subject).items()}
+    subjects = grouped(finished, lambda run: subject(run, run))
+    blind = [run for run in finished if run["attack"] == "active_noexp"]  # One such run serves every explainer.
+    return {
+        key: [*own, *(run for run in blind if run not in own and subject(run, own[0]) == key), *unfinished]
+        for key, own in subjects.items()
+    }
+
+
+def _explainer(run: Run) -> list[str]:
+    return [f"{name}={it}" for name, it in run.overrides.items() if name.partition(".")[0] == "explainer"]
 
 
 def _services(findings: Findings) -> dict[str, Exposure]:
@@ -130,19 +137,20 @@ def _defenses(name: str, findings: Findings) -> Table:
 def _cost(cost: Cost) -> Entry:
     if str(cost) == TOO_FEW:
         return Entry(TOO_FEW, [f"estimate: {cost.estimate}"])
-    return Entry(str(cost), [label("attack", cost.attack or ""), "" if cost.clear else "within noise"])
+    return Entry(str(cost), [cost.attack or "", "" if cost.clear else "within noise"])
 
 
 def _attacks(name: str, findings: Findings) -> Table:
     services = {service: it for service, it in _services(findings).items() if it is not findings.blind}
-    attacks = sorted({run["attack"] for it in services.values() for run in it.runs}, key=lambda it: rank("attack", it))
+    runs = sorted((run for it in services.values() for run in it.runs), key=lambda run: rank("attack", run["attack"]))
+    attacks = list(dict.fromkeys(map(attack_of, runs)))
 
     def entry(exposure: Exposure, attack: str) -> Entry:
-        runs = [run for run in exposure.runs if run["attack"] == attack]
+        runs = [run for run in exposure.runs if attack_of(run) == attack]
         refused = sum(run["refusals"] for run in runs) / max(sum(run["queries"] for run in runs), 1)
         note = f"{refused:.0%} refused" if refused else ""
         return Entry(percent(mean(runs, "fidelity")), [note], strong=attack == exposure.strongest)
 
     rows = [[Entry(service), *(entry(it, attack) for attack in attacks)] for service, it in services.items()]
-    header = entries("Service", *(label("attack", attack) for attack in attacks))
+    header = entries("Service", *attacks)
     return Table(f"{name}_attacks", "Last fidelity (%) of each attack", header, rows)

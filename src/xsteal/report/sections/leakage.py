@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import expm1
-from statistics import fmean
 
 from xsteal.report.cells import Cell, cells_of
 from xsteal.report.document import Entry, Section, Table, entries
@@ -11,7 +10,7 @@ from xsteal.report.grid import subject_entry
 from xsteal.report.growth import Curve, log_cost_ratio
 from xsteal.report.names import joined, label, percent, signed
 from xsteal.report.paired import mean_and_margin
-from xsteal.report.runs import Run, grouped
+from xsteal.report.runs import Run, grouped, mean
 from xsteal.report.sections.trajectories import by_queries
 
 _FIGURE = "fidelity_all"
@@ -53,21 +52,17 @@ def _row(cells: Sequence[Cell], everything: Sequence[Cell]) -> list[Entry]:
     """For cells of one method."""
     method, runs = cells[0].method, [run for cell in cells for run in cell.finished]
 
-    def mean(figure: str) -> float | None:
-        values = [run[figure] for run in runs if run[figure] is not None]
-        return fmean(values) if values else None
-
     def against(control: str, measure: Measure) -> list[float]:
         pairs = [pair for cell in cells for pair in _pairs(cell, control, everything)]
         return [value for pair in pairs if (value := measure(*pair)) is not None]
 
-    faithfulness, used = mean("explanations_faithfulness"), Counter(run["learnt_from"] for run in runs)
+    faithfulness, used = mean(runs, "explanations_faithfulness"), Counter(run["learnt_from"] for run in runs)
     return [
         Entry(label("explainer", method.explainer) or "none", method.variant.split(", ")),
-        Entry(percent(mean(_FIGURE)), alert=joined(*{cell.gaps(_FIGURE) for cell in cells})),
+        Entry(percent(mean(runs, _FIGURE)), alert=joined(*{cell.gaps(_FIGURE) for cell in cells})),
         *(_gain(against(control, _more_fidelity)) for control in _CONTROLS),
         *(_saving(against(control, _more_queries)) for control in _CONTROLS),
-        Entry(percent(mean("explanations_repeatability"))),
+        Entry(percent(mean(runs, "explanations_repeatability"))),
         Entry("–" if faithfulness is None else signed(faithfulness, ".2f")),
         Entry("–" if method.explainer == "none" else f"{used['evidence'] + used['importance']} of {len(runs)}"),
     ]
@@ -96,10 +91,10 @@ def _more_queries(run: Run, control: Run) -> float | None:
 def _gain(gains: Sequence[float]) -> Entry:
     if not gains:
         return Entry("–")
-    mean, margin = mean_and_margin(gains)
+    middle, margin = mean_and_margin(gains)
     if margin is None:
-        return Entry(signed(100 * mean), ["one seed"])
-    return Entry(f"{signed(100 * mean)} ± {percent(margin)}", strong=abs(mean) > margin)
+        return Entry(signed(100 * middle), ["one seed"])
+    return Entry(f"{signed(100 * middle)} ± {percent(margin)}", strong=abs(middle) > margin)
 
 
 def _saving(log_ratios: Sequence[float]) -> Entry:
@@ -108,7 +103,7 @@ def _saving(log_ratios: Sequence[float]) -> Entry:
 
     if not log_ratios:
         return Entry("–")
-    mean, margin = mean_and_margin(log_ratios)
+    middle, margin = mean_and_margin(log_ratios)
     if margin is None:
-        return Entry(saved(mean), ["one seed"])
-    return Entry(saved(mean), [f"{saved(mean + margin)} to {saved(mean - margin)}"], strong=abs(mean) > margin)
+        return Entry(saved(middle), ["one seed"])
+    return Entry(saved(middle), [f"{saved(middle + margin)} to {saved(middle - margin)}"], strong=abs(middle) > margin)
