@@ -12,12 +12,13 @@ from xsteal.graphs import GraphBatch, pack
 from xsteal.models import GraphClassifier
 from xsteal.pipeline.compose import experiment
 from xsteal.pipeline.experiment import Experiment
-from xsteal.pipeline.stages import Stages
+from xsteal.pipeline.stages import split_for
 from xsteal.pipeline.store import Store
+from xsteal.pipeline.targets import Local
 from xsteal.randomness import Stream
 
 DATASETS = ("aids", "tox21", "nci1", "synthie", "digits")
-ARCHS = ("gcn", "gat", "sage")
+ARCHS = ("gcn", "gat", "sage", "gin")
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ def workload(name: str, arch: str, data: Path, victims: Path | None, device: str
     settings = experiment(*chosen, f"victim={arch}", f"paths.data='{data}'", *ready, f"device={device}")
     if name == "digits":  # 128 is the width of Table 5's MNIST victims.
         settings = replace(settings, dataset=digits(data / "MNIST_digits", 1000, device))
-    victim = Stages(settings, Store(Path(settings.config.paths.cache), settings.device)).victim().model
+    store = Store(Path(settings.config.paths.cache), settings.device)
+    victim = Local(settings, store, split_for(settings, store)).model
     sample = Stream(0).permutation(len(settings.dataset.graphs), settings.device)[:400]
     return Workload(settings, settings.dataset.graphs[sample].compact(), settings.dataset.labels[sample], victim)
 

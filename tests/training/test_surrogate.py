@@ -66,6 +66,16 @@ def test_soap_solves_a_badly_conditioned_problem_that_adam_does_not(rows):
     assert errors[0] < errors[1] / 100
 
 
+def test_soap_takes_no_huge_step_when_its_bases_turn():
+    """Two directions that were silent suddenly overtake a third among the eigenvectors."""
+    weight = torch.zeros(1, 3, 3)
+    optimiser = Soap([weight], 0.01, 0, 100)
+    for step in range(100):
+        before = weight.clone()
+        optimiser.step([torch.diag(torch.tensor([1.0 * (step < 39), 1e3 * (step == 38), 1e4 * (step == 38)]))[None]])
+        assert (weight - before).abs().max() < 0.03
+
+
 @pytest.mark.parametrize("arch", samples.ARCHS)
 def test_a_model_trained_by_soap_is_whole_in_pygs_weights(arch):
     """Its padding has stayed zero."""

@@ -39,16 +39,23 @@ class _Matrix:
         self.rows, self.columns = (_Side(value, size) for size in value.shape[1:])
 
     def direction(self, gradient: Tensor, turns: bool) -> Tensor:
-        """Adam's. Eigenvectors come in the order of their values, so the second moments still fit after a turn."""
+        """Adam's, found in the bases. With `turns`, they are first found anew."""
         self.mean.lerp_(gradient, 1 - _MOMENTUM)
-        self.rows.observe(gradient, turns)
-        self.columns.observe(gradient.mT, turns)
-        if turns:  # Rounding in a rotation must not wake the padding, or weights of features that no graph has had.
-            moved = self.mean != 0
-            self.live = torch.maximum(self.live, moved.any(2, keepdim=True) & moved.any(1, keepdim=True))
+        self.rows.observe(gradient)
+        self.columns.observe(gradient.mT)
+        if turns:
+            self._turn()
         self.square.lerp_(self._into_bases(gradient).square(), 1 - _MEMORY)
         scaled = self._into_bases(self.mean) / self.square.sqrt().add_(_EPSILON)
         return _between(self.rows.basis, scaled, self.columns.inverse)
+
+    def _turn(self) -> None:
+        # The second moments must turn too, or momentum may land on a direction that has none, and take a huge step.
+        left, right = self.rows.turn(), self.columns.turn()
+        self.square = _between(left, self.square, None if right is None else right.mT)
+        # Rounding in a rotation must not wake the padding, or weights of features that no graph has had.
+        moved = self.mean != 0
+        self.live = torch.maximum(self.live, moved.any(2, keepdim=True) & moved.any(1, keepdim=True))
 
     def _into_bases(self, matrix: Tensor) -> Tensor:
         return _between(self.rows.inverse, matrix, self.columns.basis)
@@ -62,13 +69,18 @@ class _Side:
         self.basis: Tensor | None = None
         self.inverse: Tensor | None = None
 
-    def observe(self, gradient: Tensor, turns: bool) -> None:
+    def observe(self, gradient: Tensor) -> None:
+        if self.covariance is not None:
+            self.covariance.baddbmm_(gradient, gradient.mT, beta=_MEMORY)
+
+    def turn(self) -> Tensor | None:
+        """Returns the share of each old direction in each new one."""
         if self.covariance is None:
-            return
-        self.covariance.baddbmm_(gradient, gradient.mT, beta=_MEMORY)
-        if turns:
-            basis = torch.linalg.eigh(self.covariance.nan_to_num().double()).eigenvectors.float()
-            self.basis, self.inverse = basis.contiguous(), basis.mT.contiguous()
+            return None
+        basis = torch.linalg.eigh(self.covariance.nan_to_num().double()).eigenvectors.float()
+        shares = _between(None, basis.mT, self.basis).square()
+        self.basis, self.inverse = basis.contiguous(), basis.mT.contiguous()
+        return shares
 
 
 def _between(left: Tensor | None, matrix: Tensor, right: Tensor | None) -> Tensor:
