@@ -45,6 +45,11 @@ def main() -> None:
             arguments = f"dataset={dataset}", f"victim={victim}", data, f"paths.victims='{options.victims}'"
             timed(f"{dataset}/{victim}, ready victim", folder, *arguments)
             timed(f"{dataset}/{victim}, wholly in the store", folder, *arguments)
+    for dataset in ("aids", "synthie") if options.victims else ():
+        for explainer, queries in (("none", 5000), ("cam", 2000)):
+            with TemporaryDirectory() as folder:
+                arguments = f"dataset={dataset}", f"explainer={explainer}", data, f"paths.victims='{options.victims}'"
+                timed(f"{dataset}/active/{explainer}", folder, *arguments, "attack=active", f"budget.queries={queries}")
     with TemporaryDirectory() as folder:
         timed("tox21/gat, from nothing", folder, "dataset=tox21", "victim=gat", data)
 

@@ -36,7 +36,7 @@ class Contest:
 
 def _flops(model: GraphClassifier, graphs: GraphBatch, passes: float) -> float:
     """For an average graph. A backward pass counts once for the inputs' gradient and once for the weights'."""
-    products = model.layers[0].projections * model.hidden * (model.in_dim + 2 * model.hidden)
+    products = sum(it.numel() for name, it in model.pyg_state_dict().items() if "conv" in name and it.dim() == 2)
     return 2 * products * passes * graphs.num_nodes / len(graphs)
 
 
@@ -100,16 +100,45 @@ def gnn_explainer(load: Workload) -> Contest:
     )
 
 
-def pg_explainer(load: Workload, stock_batch: int | None = None) -> Contest:
-    """The two objectives differ on purpose, so the check is on what they share: the gradient of an edge mask."""
-    explainer, victim, graphs = experiment("explainer=pg").method.explainer, load.victim, load.graphs[:128]
-    model, size = StockClassifier.like(victim), stock_batch or explainer.batch_size
+def _check_edge_gradient(victim: GraphClassifier, graphs: GraphBatch) -> None:
+    model = StockClassifier.like(victim)
     mask = torch.rand(graphs.num_edges, device=graphs.device, requires_grad=True)
     set_masks(model, mask, graphs.edge_index, apply_sigmoid=False)
     outputs = victim(graphs, edge_mask=mask), model(graphs.x, graphs.edge_index, graphs.batch)
     ours, theirs = (torch.autograd.grad(logits[:, 0].sum(), mask)[0] for logits in outputs)
     _require((ours - theirs).norm() < 1e-2 * theirs.norm(), "an edge mask's gradient")
 
+
+def gnn_edge_explainer(load: Workload) -> Contest:
+    explainer, victim = experiment("explainer=gnn_edge").method.explainer, load.victim
+    many, few = _first_with(load.graphs, 4000), to_data_list(load.graphs[load.graphs.edge_counts > 0][:3])
+    _check_edge_gradient(victim, many)
+    return Contest(
+        Work(partial(explainer.explain, victim, many, victim.predict(many), Stream(0).bits(many.ptr[1:])), len(many)),
+        Work(partial(stock.gnn_edge_explainer, StockClassifier.like(victim), few, explainer.steps), len(few)),
+        "graph",
+        _flops(victim, many, 2 * explainer.steps),
+    )
+
+
+def saliency(load: Workload) -> Contest:
+    """Stock PyG gets batches of 128, and is spared the threshold."""
+    explainer, victim, graphs = experiment("explainer=saliency").method.explainer, load.victim, load.graphs
+    labels, each = victim.predict(graphs), to_data_list(graphs)
+    batches = [Batch.from_data_list(each[start : start + 128]) for start in range(0, len(each), 128)]
+    theirs = partial(stock.saliency, StockClassifier.like(victim).requires_grad_(False), batches)
+    _require(
+        (victim.input_gradient(graphs, labels).abs().sum(1) - theirs()).norm() < 1e-2 * theirs().norm(), "saliency"
+    )
+    ours = partial(explainer.explain, victim, graphs, labels, labels)
+    return Contest(Work(ours, len(graphs)), Work(theirs, len(graphs)), "graph", _flops(victim, graphs, 2))
+
+
+def pg_explainer(load: Workload, stock_batch: int | None = None) -> Contest:
+    """The two objectives differ on purpose, so the check is on what they share: the gradient of an edge mask."""
+    explainer, victim, graphs = experiment("explainer=pg").method.explainer, load.victim, load.graphs[:128]
+    size = stock_batch or explainer.batch_size
+    _check_edge_gradient(victim, graphs)
     examples = [graph for graph in _labelled(graphs, victim.predict(graphs)) if graph.num_edges]
     batches = [Batch.from_data_list(examples[start : start + size]) for start in range(0, len(examples), size)]
     return Contest(
@@ -169,6 +198,8 @@ def many_surrogate_fits(load: Workload) -> Contest:
 STAGES: dict[str, Callable[[Workload], Contest]] = {
     "queries": queries,
     "gnn_explainer": gnn_explainer,
+    "gnn_edge_explainer": gnn_edge_explainer,
+    "saliency": saliency,
     "pg_explainer": pg_explainer,
     "pg_explainer_singly": partial(pg_explainer, stock_batch=1),
     "surrogate_fit": surrogate_fit,

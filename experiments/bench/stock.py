@@ -44,6 +44,21 @@ def gnn_explainer(model: StockClassifier, graphs: Sequence[Data], steps: int) ->
     return torch.cat(masks)
 
 
+def gnn_edge_explainer(model: StockClassifier, graphs: Sequence[Data], steps: int) -> None:
+    explainer = Explainer(model, GNNExplainer(steps), "model", _MODEL, edge_mask_type="object")
+    for graph in graphs:
+        explainer(graph.x, graph.edge_index)
+
+
+def saliency(model: StockClassifier, batches: Sequence[Batch]) -> Tensor:
+    """[N] from batches that are collated ahead."""
+    scores = []
+    for batch in batches:
+        x = batch.x.detach().requires_grad_()
+        scores.append(torch.autograd.grad(model(x, batch.edge_index, batch.batch).amax(1).sum(), x)[0].abs().sum(1))
+    return torch.cat(scores)
+
+
 def pg_explainer(model: StockClassifier, batches: Sequence[Batch], epochs: int) -> None:
     """Train on batches that are collated ahead and carry the model's labels as `y`."""
     algorithm = PGExplainer(epochs).to(batches[0].x.device)

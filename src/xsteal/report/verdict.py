@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from xsteal.report.findings import LEVELS, TOO_FEW, Exposure, Findings
+from xsteal.report.findings import LEVELS, TOO_FEW, Cost, Exposure, Findings
 from xsteal.report.names import percent, plural
 from xsteal.report.runs import grouped
 
@@ -81,7 +81,7 @@ def _explanations(findings: Findings) -> Iterator[str]:
     gain, clear = blind.shortfall(sighted)
     costs = [(level, sighted.cost(level), blind.cost(level)) for level in LEVELS]
     detail = "".join(
-        f" For {level:.0%}, the queries are {ours.estimate} with them and {theirs.estimate} without."
+        f" {level:.0%} {_takes(ours)} with them, and {_takes(theirs)} without."
         for level, ours, theirs in costs
         if ours.queries or theirs.queries
     )
@@ -90,11 +90,15 @@ def _explanations(findings: Findings) -> Iterator[str]:
     elif not sighted.can_tell:
         opening = f"There are {TOO_FEW} what explanations add"
     elif any(run["learnt_from"] != "labels" for run in sighted.runs):
-        opening = "The attack found the explanations useful, but what they add in the end is within noise"
+        opening = "The attack found the explanations useful"
     else:
         opening = "Explanations add nothing that this attack could use"
     ends = f"the copy ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without"
-    yield f"{opening}: {ends}.{detail}"
+    yield f"{opening}: {ends}{'' if clear else ', which is within noise'}.{detail}"
+
+
+def _takes(cost: Cost) -> str:
+    return f"is {cost.estimate}" if cost.queries is None else f"takes {cost.estimate} queries"
 
 
 def _defenses(findings: Findings) -> Iterator[str]:
@@ -102,7 +106,7 @@ def _defenses(findings: Findings) -> Iterator[str]:
         return
     outcomes = grouped(findings.defended, lambda name: judged(findings.defended[name], plain))
     sentences = [
-        f"{name} {effect} {percent(findings.defended[name].best[0])}%, {_price(findings.defended[name])}."
+        f"The defence {name} {effect} {percent(findings.defended[name].best[0])}%, {_price(findings.defended[name])}."
         for outcome, effect in ((_HELPS, "holds the copy to"), (_SLOWS, "may slow the attack, which still ends at"))
         for name in outcomes.get(outcome, ())
     ]
@@ -112,7 +116,7 @@ def _defenses(findings: Findings) -> Iterator[str]:
         _UNFINISHED: "Not every attack has finished against {}, so it is too early to say.",
     }
     sentences += [text.format(", ".join(outcomes[outcome])) for outcome, text in rest.items() if outcome in outcomes]
-    yield "Defences: " + " ".join(sentences)
+    yield " ".join(sentences)
 
 
 def _price(exposure: Exposure) -> str:

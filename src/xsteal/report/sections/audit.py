@@ -68,7 +68,7 @@ def _services(findings: Findings) -> dict[str, Exposure]:
 
 
 def _plot(name: str, findings: Findings) -> Plot:
-    figure = Figure(figsize=(10 if findings.defended else 6, 3.9), layout="constrained")
+    figure = Figure(figsize=(10 if findings.defended else 6, 4.1), layout="constrained")
     left, *right = figure.subplots(1, 1 + bool(findings.defended), squeeze=False)[0]
     _draw_curves(left, findings)
     if right:
@@ -95,7 +95,7 @@ def _draw_curves(axes: Axes, findings: Findings) -> None:
     axes.set_ylim(top=100.5)
     charts.count_axis(axes, (1, 2, 5))
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="lower right")
+        axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=4, columnspacing=1)
 
 
 def _draw_prices(axes: Axes, findings: Findings) -> None:
@@ -148,7 +148,7 @@ def _attacks(name: str, findings: Findings) -> Table:
     def entry(exposure: Exposure, attack: str) -> Entry:
         runs = [run for run in exposure.runs if attack_of(run) == attack]
         refused = sum(run["refusals"] for run in runs) / max(sum(run["queries"] for run in runs), 1)
-        note = f"{refused:.0%} refused" if refused else ""
+        note = f"{percent(refused)}% refused" if refused else ""
         return Entry(percent(mean(runs, "fidelity")), [note], strong=attack == exposure.strongest)
 
     rows = [[Entry(service), *(entry(it, attack) for attack in attacks)] for service, it in services.items()]
