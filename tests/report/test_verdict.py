@@ -12,7 +12,7 @@ from xsteal.report.sections import audit, leakage
 from xsteal.report.writing import write_report
 
 QUERIES = [100, 1000, 10_000]
-USUAL = {"attack": "active", "queries": 10_000, "refusals": 0, "learnt_from": "labels"}
+USUAL = {"attack": "active", "queries": 10_000, "refusals": 0, "explanations": 1300}
 USUAL |= {"n_test": 400, "n_test_rarest": 100, "victim_classes": 2}
 
 
@@ -48,7 +48,7 @@ def test_the_verdict_takes_the_strongest_attack_and_prices_each_defence(tmp_path
     attacks = ("active", "boundary", "active_noexp")
     lead, tables = verdict_on(
         tmp_path,
-        ([0.8, 0.95, 0.99], {"learnt_from": "evidence"}),
+        ([0.8, 0.95, 0.99], {"explanations": 10_000}),
         ([0.5, 0.6, 0.7], {"attack": "boundary"}),
         ([0.7, 0.8, 0.9], {"attack": "active_noexp", "uses_explanations": False}),
         ([0.5, 0.5, 0.6], {"defense": "plausibility"}),
@@ -106,6 +106,13 @@ def test_each_swept_explainer_gets_a_verdict_with_the_label_only_run(tmp_path):
     assert all("Explanations add nothing" in section.lead for section in sections)
 
 
+def test_masks_that_only_chose_queries_are_not_called_useless(tmp_path):
+    kept = {"explanations": 6000, "learnt_from": "labels"}
+    blind = {"attack": "active_noexp", "uses_explanations": False}
+    lead, _ = verdict_on(tmp_path, ([0.8, 0.9, 0.99], kept), ([0.8, 0.9, 0.98], blind))
+    assert "The attack made use of the explanations" in lead
+
+
 def test_names_in_a_verdict_stay_text(tmp_path):
     name = r"=<script>$\x"
     jobs = [([0.8, 0.9, 0.99], {"dataset": name}), ([0.5, 0.6, 0.7], {"dataset": name, "defense": name})]
@@ -124,4 +131,5 @@ def test_leakage_pairs_each_explainer_with_both_controls(tmp_path):
     ]
     rows = {row[0]: row for row in tables_of(leakage.sections(runs_with_curves(tmp_path, "leakage", *jobs)))["leakage"]}
     assert rows["CAM"][1:5] == ["90.5", "+10.0 ± 0.0", "+11.0 ± 0.0", "+90|+90 to +90"]
+    assert rows["CAM"][-1] == "13.0"
     assert rows["none"][2:4] == ["–", "+1.0 ± 0.0"]

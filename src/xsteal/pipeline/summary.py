@@ -5,7 +5,7 @@ from pathlib import Path
 from xsteal.record import RESULT, Record
 
 _MASKS = {
-    "labels": "were of no clear use, so the surrogate learnt from labels alone",
+    "labels": "at most helped to choose queries: the last surrogate learnt from labels alone",
     "evidence": "helped, read as evidence for the label",
     "importance": "helped, read as importance for any label",
 }

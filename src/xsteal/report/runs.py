@@ -156,3 +156,8 @@ def _without_unused_explainers(runs: Iterable[Run]) -> Iterator[Run]:
 
 def _identity(run: Run) -> Hashable:
     return (run.preset, *(run[name] for name in NAMES), frozenset(run.settings.items())) if run.ok else run.folder
+
+
+def share_of_queries(runs: Sequence[Run], count: str) -> float:
+    """The share of all the runs' queries that the figure `count` counts."""
+    return float(sum(run[count] for run in runs) / max(sum(run["queries"] for run in runs), 1))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from xsteal.report.findings import LEVELS, TOO_FEW, Cost, Exposure, Findings
 from xsteal.report.names import percent, plural
-from xsteal.report.runs import grouped
+from xsteal.report.runs import grouped, share_of_queries
 
 _CAVEAT = (
     "This audit is a lower bound on leakage, not a certificate: a better attack, more queries or more shadow graphs "
@@ -16,6 +16,7 @@ _DOUBTS = {
     "Seen test graphs": "Many test graphs look like shadow graphs, which inflates fidelity.",
     "One-class surrogate": "Even the best copy gives every test graph one label: the attack failed. Try more queries.",
 }
+_KEPT = 0.25  # of the queries. The attack gives up on masks that are noise after an eighth.
 _SLOWER = 2  # times the queries. Less than that is within the noise of one curve.
 
 
@@ -89,8 +90,8 @@ def _explanations(findings: Findings) -> Iterator[str]:
         opening = f"Explanations add {percent(gain)} points of fidelity"
     elif not sighted.can_tell:
         opening = f"There are {TOO_FEW} what explanations add"
-    elif any(run["learnt_from"] != "labels" for run in sighted.runs):
-        opening = "The attack found the explanations useful"
+    elif share_of_queries(sighted.runs, "explanations") > _KEPT:
+        opening = "The attack made use of the explanations"
     else:
         opening = "Explanations add nothing that this attack could use"
     ends = f"the copy ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without"

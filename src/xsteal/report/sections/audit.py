@@ -12,7 +12,7 @@ from xsteal.report.cells import Subject, differing_settings
 from xsteal.report.document import Entry, Plot, Section, Table, entries
 from xsteal.report.findings import LEVELS, TOO_FEW, Cost, Exposure, Findings, attack_of
 from xsteal.report.names import joined, percent, rank, signed
-from xsteal.report.runs import Run, grouped, mean
+from xsteal.report.runs import Run, grouped, mean, share_of_queries
 from xsteal.report.verdict import judged, verdict
 
 NAME = "verdict"
@@ -147,7 +147,7 @@ def _attacks(name: str, findings: Findings) -> Table:
 
     def entry(exposure: Exposure, attack: str) -> Entry:
         runs = [run for run in exposure.runs if attack_of(run) == attack]
-        refused = sum(run["refusals"] for run in runs) / max(sum(run["queries"] for run in runs), 1)
+        refused = share_of_queries(runs, "refusals")
         note = f"{percent(refused)}% refused" if refused else ""
         return Entry(percent(mean(runs, "fidelity")), [note], strong=attack == exposure.strongest)
 

@@ -1,6 +1,5 @@
 """What each explainer gives away, at equal queries."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from math import expm1
 
@@ -10,24 +9,26 @@ from xsteal.report.grid import subject_entry
 from xsteal.report.growth import Curve, log_cost_ratio
 from xsteal.report.names import joined, label, percent, signed
 from xsteal.report.paired import mean_and_margin
-from xsteal.report.runs import Run, grouped, mean
+from xsteal.report.runs import Run, grouped, mean, share_of_queries
 from xsteal.report.sections.trajectories import by_queries
 
 _FIGURE = "fidelity_all"
 _CONTROLS = ("none", "random")
 _HEADER = (
     *("Explainer", "Fidelity (%)", "Gain over none", "Gain over random"),
-    *("Queries saved (%), none", "Queries saved (%), random", "Repeatability (%)", "Faithfulness", "Masks used"),
+    *("Queries saved (%), none", "Queries saved (%), random", "Repeatability (%)", "Faithfulness"),
+    "Masks wanted (%)",
 )
 _LEAD = (
-    "The attack is not told which explainer it faces, and uses masks only where they foresee its fresh answers better "
-    "than labels alone. Fidelity here is on all graphs that it was not given."
+    "The attack is not told which explainer it faces, and drops the masks once they prove to be of no "
+    "help. Fidelity here is on all graphs that it was not given."
 )
 _NOTES = (
     "Gains are points of fidelity at the last query, paired by seed, ± a 95% t interval; bold ones exclude 0. Queries "
     "saved compares the two curves at equal fidelity, over the upper half of the range that both span, with its 95% "
     "interval below. Repeatability is the share of nodes on which two masks of a graph agree (chance: about 50). "
-    "Faithfulness runs from −1 to 1, and is 0 for a random mask. Masks used counts the runs that ended up using them.",
+    "Faithfulness runs from −1 to 1, and is 0 for a random mask. Masks wanted is the share of queries sent before "
+    "the attack gave up on them.",
 )
 
 Measure = Callable[[Run, Run], float | None]
@@ -56,7 +57,7 @@ def _row(cells: Sequence[Cell], everything: Sequence[Cell]) -> list[Entry]:
         pairs = [pair for cell in cells for pair in _pairs(cell, control, everything)]
         return [value for pair in pairs if (value := measure(*pair)) is not None]
 
-    faithfulness, used = mean(runs, "explanations_faithfulness"), Counter(run["learnt_from"] for run in runs)
+    faithfulness = mean(runs, "explanations_faithfulness")
     return [
         Entry(label("explainer", method.explainer) or "none", method.variant.split(", ")),
         Entry(percent(mean(runs, _FIGURE)), alert=joined(*{cell.gaps(_FIGURE) for cell in cells})),
@@ -64,7 +65,7 @@ def _row(cells: Sequence[Cell], everything: Sequence[Cell]) -> list[Entry]:
         *(_saving(against(control, _more_queries)) for control in _CONTROLS),
         Entry(percent(mean(runs, "explanations_repeatability"))),
         Entry("–" if faithfulness is None else signed(faithfulness, ".2f")),
-        Entry("–" if method.explainer == "none" else f"{used['evidence'] + used['importance']} of {len(runs)}"),
+        Entry("–" if method.explainer == "none" else percent(share_of_queries(runs, "explanations"))),
     ]
 
 
