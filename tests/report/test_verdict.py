@@ -106,11 +106,12 @@ def test_each_swept_explainer_gets_a_verdict_with_the_label_only_run(tmp_path):
     assert all("Explanations add nothing" in section.lead for section in sections)
 
 
-def test_masks_that_only_chose_queries_are_not_called_useless(tmp_path):
+@pytest.mark.parametrize(("midway", "words"), [(0.9, "made use of the explanations"), (0.8, "more than halve")])
+def test_masks_that_only_chose_queries_are_not_called_useless(tmp_path, midway, words):
     kept = {"explanations": 6000, "learnt_from": "labels"}
     blind = {"attack": "active_noexp", "uses_explanations": False}
-    lead, _ = verdict_on(tmp_path, ([0.8, 0.9, 0.99], kept), ([0.8, 0.9, 0.98], blind))
-    assert "The attack made use of the explanations" in lead
+    lead, _ = verdict_on(tmp_path, ([0.8, 0.9, 0.99], kept), ([0.7, midway, 0.98], blind))
+    assert words in lead
 
 
 def test_names_in_a_verdict_stay_text(tmp_path):

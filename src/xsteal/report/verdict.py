@@ -90,12 +90,14 @@ def _explanations(findings: Findings) -> Iterator[str]:
         opening = f"Explanations add {percent(gain)} points of fidelity"
     elif not sighted.can_tell:
         opening = f"There are {TOO_FEW} what explanations add"
+    elif any(_slows(blind, sighted, level) for level in LEVELS):
+        opening = "Explanations may more than halve the queries that a copy takes"
     elif share_of_queries(sighted.runs, "explanations") > _KEPT:
         opening = "The attack made use of the explanations"
     else:
         opening = "Explanations add nothing that this attack could use"
-    ends = f"the copy ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without"
-    yield f"{opening}: {ends}{'' if clear else ', which is within noise'}.{detail}"
+    ends = f"The copy ends at {percent(sighted.best[0])}% with them and {percent(blind.best[0])}% without"
+    yield f"{opening}. {ends}{'' if clear else ', which is within noise'}.{detail}"
 
 
 def _takes(cost: Cost) -> str:
