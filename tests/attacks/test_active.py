@@ -9,6 +9,8 @@ from torch.testing import assert_close
 from tests import samples
 from tests.attacks.counter import Counter
 from xsteal.attacks import LearningAttack
+from xsteal.attacks.base import ask_about
+from xsteal.attacks.contest import Contest
 from xsteal.evaluation import fidelity
 from xsteal.graphs import GraphBatch, from_pyg
 from xsteal.graphs.hashing import weisfeiler_lehman
@@ -104,14 +106,26 @@ def fidelity_of(model, scene):
     return fidelity(scene[2].predict(scene[1]), model.predict(scene[1])).value
 
 
-def test_it_finds_out_whether_masks_help(scene):
+@pytest.mark.parametrize("seed", range(2))
+def test_it_keeps_asking_for_telling_masks_and_soon_gives_up_on_noise(scene, seed):
     shadow, _, victim = scene
-    hauls = {it: run("active", shadow, victim, 400, "rounds=8", explainer=it, epochs=40) for it in ("cam", "random")}
-    (helped, told), (unhelped, misled) = hauls.values()
-    assert helped.labelled.stats["learnt_from"] == "evidence"
-    assert told.explained == 400
-    assert (unhelped.labelled.stats["learnt_from"], unhelped.reading) == ("labels", None)
-    assert 0 < misled.explained < 200
+    (_, told), (haul, misled) = (
+        run("active", shadow, victim, 400, "rounds=8", explainer=it, epochs=40, seed=seed) for it in ("cam", "random")
+    )
+    assert 0 < misled.explained < 100 < told.explained / 2
+    assert (haul.labelled.stats["learnt_from"], haul.reading) == ("labels", None)
+
+
+@pytest.mark.parametrize("perfect", ["labels", "evidence"])
+def test_the_surrogate_that_foresees_fresh_answers_leads(scene, perfect):
+    _, graphs, victim = scene
+    contest = Contest(samples.shipped("attack", "active").readings, samples.surrogate(), victim.num_classes, 0)
+    for entrant in contest.entrants:
+        entrant.model = victim if entrant.name == perfect else GraphClassifier("gcn", graphs.num_features, 8, 2, seed=2)
+    oracle, origin = BlackBox(victim, samples.shipped("explainer", "cam"), None, Stream(0)), torch.arange(100)
+    contest.score(ask_about(oracle, graphs[:100], origin, torch.zeros_like(origin), explain=True), progress=1)
+    assert contest.leader.name == perfect
+    assert contest.wants_masks == (perfect == "evidence")
 
 
 def test_edits_beat_labelling_the_shadow_set(scene):
