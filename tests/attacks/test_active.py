@@ -9,7 +9,7 @@ from torch.testing import assert_close
 from tests import samples
 from tests.attacks.counter import Counter
 from xsteal.attacks import LearningAttack
-from xsteal.attacks.base import ask_about
+from xsteal.attacks.base import ask
 from xsteal.attacks.contest import Contest
 from xsteal.evaluation import fidelity
 from xsteal.graphs import GraphBatch, from_pyg
@@ -122,8 +122,8 @@ def test_the_surrogate_that_foresees_fresh_answers_leads(scene, perfect):
     contest = Contest(samples.shipped("attack", "active").readings, samples.surrogate(), victim.num_classes, 0)
     for entrant in contest.entrants:
         entrant.model = victim if entrant.name == perfect else GraphClassifier("gcn", graphs.num_features, 8, 2, seed=2)
-    oracle, origin = BlackBox(victim, samples.shipped("explainer", "cam"), None, Stream(0)), torch.arange(100)
-    contest.score(ask_about(oracle, graphs[:100], origin, torch.zeros_like(origin), explain=True), progress=1)
+    oracle = BlackBox(victim, samples.shipped("explainer", "cam"), None, Stream(0))
+    contest.score(ask(oracle, graphs, torch.arange(100), explain=True), progress=1)
     assert contest.leader.name == perfect
     assert contest.wants_masks == (perfect == "evidence")
 
